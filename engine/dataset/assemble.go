@@ -52,13 +52,13 @@ func (r rules) least() *float32 {
 }
 
 // assemble makes the matrix of raw values, and counts in l and s what it leaves out.
-func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (*matrix.Ratings, error) {
+func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (*matrix.Interactions, error) {
 	all, err := distribute(ctx, l, users, items)
 	if err != nil {
 		return nil, err
 	}
-	r := &matrix.Ratings{Users: users.IDs, Items: items.IDs, Transform: matrix.Raw}
-	r.ByUser = &matrix.Sparse{Offsets: make([]int64, users.Len()+1), Index: all.keys, Values: all.values}
+	r := &matrix.Interactions{Users: users.IDs, Items: items.IDs, Transform: matrix.Raw}
+	r.ByUser = &matrix.CSR{Offsets: make([]int64, users.Len()+1), Index: all.keys, Values: all.values}
 	timed := l.stamps.lo < l.stamps.hi
 	if timed && l.options.KeepTimes {
 		r.Times = gradual[int64](len(all.keys))
@@ -96,7 +96,7 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 }
 
 // mergeAll leaves the size of each row where r's offsets will have its end.
-func mergeAll(ctx context.Context, all *buckets, rules rules, r *matrix.Ratings) (*tally, error) {
+func mergeAll(ctx context.Context, all *buckets, rules rules, r *matrix.Interactions) (*tally, error) {
 	var mutex sync.Mutex
 	var mergers []*merger
 	// Each merger has a tally for every item, which bounds their number.
@@ -125,7 +125,7 @@ func mergeAll(ctx context.Context, all *buckets, rules rules, r *matrix.Ratings)
 }
 
 // memoryOf estimates the peak: the buckets, the ids in the dictionary and in order, and the buffers.
-func memoryOf(all *buckets, r *matrix.Ratings) int64 {
+func memoryOf(all *buckets, r *matrix.Interactions) int64 {
 	const perID, buffers = 100, 24 << 20
 	rows := 8*len(all.keys) + max(4*(len(all.seconds)+len(all.rest)), 8*len(r.Times))
 	return int64(buffers + rows + perID*(r.Users.Len()+r.Items.Len()) + 3*(len(r.Users.Text)+len(r.Items.Text)))
@@ -133,7 +133,7 @@ func memoryOf(all *buckets, r *matrix.Ratings) int64 {
 
 // compact closes the gaps that merging left. It moves the items to their places,
 // and removes those with none and the users who are left with no entry.
-func compact(r *matrix.Ratings, list []bucket, places []int32) {
+func compact(r *matrix.Interactions, list []bucket, places []int32) {
 	m, renumber := r.ByUser, r.ByUser.Width < len(places)
 	sizes := slices.Clone(m.Offsets[1:])
 	m.Offsets = m.Offsets[:1]
@@ -155,11 +155,11 @@ func compact(r *matrix.Ratings, list []bucket, places []int32) {
 		}
 	}
 	m.Index, m.Values, r.Times = shrink(m.Index, to), shrink(m.Values, to), shrink(r.Times, to)
-	r.Users = subset(r.Users, m.Height(), func(user int32) bool { return sizes[user] > 0 })
+	r.Users = subset(r.Users, m.Rows(), func(user int32) bool { return sizes[user] > 0 })
 	r.Items = subset(r.Items, m.Width, func(item int32) bool { return places[item] >= 0 })
 }
 
-func renumberRow(r *matrix.Ratings, start, size int, places []int32) (kept int) {
+func renumberRow(r *matrix.Interactions, start, size int, places []int32) (kept int) {
 	index := r.ByUser.Index[start : start+size]
 	for i, item := range index {
 		if index[i] = places[item]; index[i] >= 0 {
@@ -172,7 +172,7 @@ func renumberRow(r *matrix.Ratings, start, size int, places []int32) (kept int) 
 	return kept
 }
 
-func moveEntries(r *matrix.Ratings, to, from, count int) {
+func moveEntries(r *matrix.Interactions, to, from, count int) {
 	copy(r.ByUser.Index[to:], r.ByUser.Index[from:from+count])
 	copy(r.ByUser.Values[to:], r.ByUser.Values[from:from+count])
 	if r.Times != nil {
@@ -210,7 +210,7 @@ func subset(ids matrix.IDs, count int, keep func(int32) bool) matrix.IDs {
 }
 
 // transform sets the scale, and flattens the values in place.
-func transform(r *matrix.Ratings, o Options, s *Summary) {
+func transform(r *matrix.Interactions, o Options, s *Summary) {
 	m := r.ByUser
 	r.Scale = matrix.ScaleOf(m.Values)
 	if o.Scale != nil {

@@ -155,7 +155,7 @@ func stored(t testing.TB, s store.Store, content []byte) (files []dataset.File) 
 }
 
 // read also holds the summary to its promise that every row is accounted for.
-func read(t testing.TB, files []dataset.File, o dataset.Options) (*matrix.Ratings, *dataset.Summary) {
+func read(t testing.TB, files []dataset.File, o dataset.Options) (*matrix.Interactions, *dataset.Summary) {
 	t.Helper()
 	r, s, err := dataset.Read(t.Context(), files, o)
 	if err != nil {
@@ -177,7 +177,7 @@ func checkAccounts(t testing.TB, s *dataset.Summary) {
 }
 
 // entries writes a matrix as in "a: x=5 y=1 / b: x=2".
-func entries(r *matrix.Ratings) string {
+func entries(r *matrix.Interactions) string {
 	var rows []string
 	for user := range int32(r.Users.Len()) {
 		var text strings.Builder

@@ -33,8 +33,10 @@ func withRepeats(events []event) []event {
 	return events
 }
 
-func same(a, b *matrix.Ratings) bool {
-	parts := func(r *matrix.Ratings) []any { return []any{r.Users, r.Items, r.ByUser, r.Scale, r.Times, r.Trend} }
+func same(a, b *matrix.Interactions) bool {
+	parts := func(r *matrix.Interactions) []any {
+		return []any{r.Users, r.Items, r.ByUser, r.Scale, r.Times, r.Trend}
+	}
 	return reflect.DeepEqual(parts(a), parts(b))
 }
 

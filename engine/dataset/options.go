@@ -68,7 +68,7 @@ type Options struct {
 	Values     matrix.Transform `json:"values,omitempty"`
 	Scale      *matrix.Scale    `json:"scale,omitempty"`
 
-	// KeepTimes fills Ratings.Times, if the data has times.
+	// KeepTimes fills Interactions.Times, if the data has times.
 	KeepTimes bool `json:"-"`
 	// KeepRaw leaves the values raw. Summary.Values is the transform left out.
 	KeepRaw bool `json:"-"`

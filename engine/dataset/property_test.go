@@ -102,7 +102,7 @@ func TestMatrixFollowsThePlainDefinition(t *testing.T) {
 		if len(want) == 0 && fault.IsInput(err) {
 			continue
 		}
-		if err != nil || entries(got) != entries(matrix.NewRatings(want)) || got.Items.Len() != matrix.NewRatings(want).Items.Len() {
+		if err != nil || entries(got) != entries(matrix.NewInteractions(want)) || got.Items.Len() != matrix.NewInteractions(want).Items.Len() {
 			t.Fatalf("seed %d with %+v: the matrix differs (%v)", seed, o, err)
 		}
 		checkAccounts(t, s)

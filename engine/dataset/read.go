@@ -26,19 +26,19 @@ type File = table.File
 type Pair struct{ User, Item string }
 
 // Read reads files, in the order given, as one data set.
-func Read(ctx context.Context, files []File, o Options) (*matrix.Ratings, *Summary, error) {
+func Read(ctx context.Context, files []File, o Options) (*matrix.Interactions, *Summary, error) {
 	return read(ctx, files, o, [2]matrix.IDs{})
 }
 
 // ReadTest reads held-out rows as the training rows were read, but with no window,
 // decay or limits. The result has its own indices, but ids that the training set
 // knows are spelled as they are there.
-func ReadTest(ctx context.Context, files []File, o Options, train *matrix.Ratings) (*matrix.Ratings, *Summary, error) {
+func ReadTest(ctx context.Context, files []File, o Options, train *matrix.Interactions) (*matrix.Interactions, *Summary, error) {
 	o.Window, o.HalfLife, o.Limits, o.Values = "", "", Limits{}, cmp.Or(o.Values, train.Transform)
 	return read(ctx, files, o, [2]matrix.IDs{train.Users, train.Items})
 }
 
-func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*matrix.Ratings, *Summary, error) {
+func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*matrix.Interactions, *Summary, error) {
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}

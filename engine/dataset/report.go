@@ -136,7 +136,7 @@ func (l *loaded) detail(why reason) string {
 }
 
 // describeDoubts warns of what was read as asked, but may not be what was meant.
-func (s *Summary) describeDoubts(l *loaded, r *matrix.Ratings) {
+func (s *Summary) describeDoubts(l *loaded, r *matrix.Interactions) {
 	o := l.options
 	if s.DuplicateRows > 0 {
 		how := map[Duplicates]string{Latest: "the latest counts", Sum: "they are summed", Max: "the greatest counts"}[s.Duplicates]
@@ -172,7 +172,7 @@ func unmet(ids []string, met []bool, index map[string]int) []string {
 
 // describeUsers names a user who dwarfs all others, as a bot or a shared guest account
 // does, and doubts a column of users that might as well be row numbers.
-func (s *Summary) describeUsers(r *matrix.Ratings) {
+func (s *Summary) describeUsers(r *matrix.Interactions) {
 	const many, ratio = 100, 10
 	var giant int32
 	largest, second := 0, 0

@@ -21,7 +21,7 @@ type Spread struct {
 }
 
 // Spreads describes a data set that has some entries.
-func Spreads(r *matrix.Ratings) (users, items Spread) {
+func Spreads(r *matrix.Interactions) (users, items Spread) {
 	perUser, perItem := make([]int, r.Users.Len()), make([]int, r.Items.Len())
 	for user := range perUser {
 		perUser[user] = r.ByUser.Size(int32(user))

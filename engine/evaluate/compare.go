@@ -64,7 +64,7 @@ type family struct {
 	split          *Split
 	trials         []*Trial
 	widest         int
-	table          *matrix.Sparse
+	table          *matrix.CSR
 	trainer        *model.Trainer // for learned weights
 	lists, ratings map[string]Metrics
 }
@@ -130,7 +130,7 @@ func (f *family) model(ctx context.Context, settings model.Settings, maxWork flo
 			return nil, err
 		}
 	}
-	m = &model.Model{Settings: settings, Ratings: s.Train, Table: f.table}
+	m = &model.Model{Settings: settings, Interactions: s.Train, Table: f.table}
 	if settings.K < f.widest {
 		m.Table = neighbours.Truncate(f.table, settings.K)
 	}
@@ -142,7 +142,7 @@ const onDemandCost = 4
 
 // table builds a table. User mode reads only the scored users' rows, so where
 // those are few, the others stay empty.
-func (s *Split) table(ctx context.Context, settings model.Settings, k int, maxWork float64) (*matrix.Sparse, error) {
+func (s *Split) table(ctx context.Context, settings model.Settings, k int, maxWork float64) (*matrix.CSR, error) {
 	measure, err := similarity.Bind(settings.Similarity, s.Train, settings.Mode)
 	if err != nil {
 		return nil, err
@@ -162,7 +162,7 @@ func (s *Split) table(ctx context.Context, settings model.Settings, k int, maxWo
 			step.Add(1)
 		}
 	})
-	table := &matrix.Sparse{Width: users}
+	table := &matrix.CSR{Width: users}
 	for _, row := range rows {
 		table.Append(row)
 	}

@@ -33,7 +33,7 @@ func must[T any](value T, err error) T {
 }
 
 // parse reads "a: x=5 y / b: x", in which a value is 1 unless given.
-func parse(text string) *matrix.Ratings {
+func parse(text string) *matrix.Interactions {
 	var entries []matrix.Rating
 	for row := range strings.SplitSeq(text, "/") {
 		user, items, _ := strings.Cut(row, ":")
@@ -45,11 +45,11 @@ func parse(text string) *matrix.Ratings {
 			entries = append(entries, matrix.Rating{User: strings.TrimSpace(user), Item: item, Value: float32(must(strconv.ParseFloat(value, 32)))})
 		}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
 // tastes generates users who mostly pick, and rate well, items of their own group.
-func tastes(users, items, each int) *matrix.Ratings {
+func tastes(users, items, each int) *matrix.Interactions {
 	const groups = 8
 	var entries []matrix.Rating
 	for user := range users {
@@ -65,7 +65,7 @@ func tastes(users, items, each int) *matrix.Ratings {
 			entries = append(entries, matrix.Rating{User: strconv.Itoa(user), Item: strconv.Itoa(item), Value: float32(value)})
 		}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
 func trial(t *testing.T, s *Split, settings model.Settings) Trial {
@@ -82,7 +82,7 @@ func expect(t *testing.T, got, want Metrics) {
 }
 
 // hiddenPairs names what a hold-out hides.
-func hiddenPairs(r *matrix.Ratings, s *Split) map[string]bool {
+func hiddenPairs(r *matrix.Interactions, s *Split) map[string]bool {
 	pairs := pairsOf(r)
 	for pair := range pairsOf(s.Train) {
 		delete(pairs, pair)
@@ -90,7 +90,7 @@ func hiddenPairs(r *matrix.Ratings, s *Split) map[string]bool {
 	return pairs
 }
 
-func pairsOf(r *matrix.Ratings) map[string]bool {
+func pairsOf(r *matrix.Interactions) map[string]bool {
 	pairs := map[string]bool{}
 	for user := range int32(r.Users.Len()) {
 		for _, item := range r.ByUser.Row(user).Index {
@@ -241,7 +241,7 @@ func TestTopRatedEqualsRebuilding(t *testing.T) {
 	settings := model.Settings{Mode: matrix.UserMode, K: 8, Similarity: similarity.Config{Name: "pearson-corated"}}.WithDefaults()
 	s := must(NewSplit(t.Context(), r, Options{Protocol: TopRated, At: []int{3}}))
 	want := must(s.scoreLists(t.Context(), func(user neighbours.Query, n int) ([]recommend.Result, error) {
-		rest := &matrix.Ratings{Users: r.Users, Items: r.Items, Scale: r.Scale, ByUser: &matrix.Sparse{Width: r.Items.Len()}}
+		rest := &matrix.Interactions{Users: r.Users, Items: r.Items, Scale: r.Scale, ByUser: &matrix.CSR{Width: r.Items.Len()}}
 		for other := range int32(r.Users.Len()) {
 			if other == user.Self {
 				rest.ByUser.Append(user.Row)
@@ -316,7 +316,7 @@ func TestNotes(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	r := tastes(20, 16, 5)
-	split := func(r *matrix.Ratings, o Options) error { _, err := NewSplit(t.Context(), r, o); return err }
+	split := func(r *matrix.Interactions, o Options) error { _, err := NewSplit(t.Context(), r, o); return err }
 	given := func(test string, o Options) error { _, err := Given(parse(fileF), parse(test), o); return err }
 	compare := func(s *Split, grid ...model.Settings) error { _, err := s.Compare(t.Context(), grid, 0); return err }
 	pearson := model.Settings{Similarity: similarity.Config{Name: "pearson"}}
@@ -409,7 +409,7 @@ func TestSampleSize(t *testing.T) {
 			}
 			return all
 		}
-		r := &matrix.Ratings{Users: ids(c.users), Items: ids(c.items), ByUser: &matrix.Sparse{Index: make([]int32, c.users*c.each)}}
+		r := &matrix.Interactions{Users: ids(c.users), Items: ids(c.items), ByUser: &matrix.CSR{Index: make([]int32, c.users*c.each)}}
 		for user := range c.users + 1 {
 			r.ByUser.Offsets = append(r.ByUser.Offsets, int64(user*c.each))
 		}

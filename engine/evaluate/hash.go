@@ -13,7 +13,7 @@ import (
 // alone, so a user or a pair keeps its lot as the data around it changes.
 type hashes struct{ users, items []uint64 }
 
-func newHashes(r *matrix.Ratings, seed uint64) hashes {
+func newHashes(r *matrix.Interactions, seed uint64) hashes {
 	return hashes{hashIDs(r.Users, mix(seed)), hashIDs(r.Items, mix(^seed))}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // holdOut splits the interactions of some users, in index order, and drops the rest.
-func holdOut(ctx context.Context, r *matrix.Ratings, h hashes, users []int32, o Options) (*Split, error) {
+func holdOut(ctx context.Context, r *matrix.Interactions, h hashes, users []int32, o Options) (*Split, error) {
 	if o.Split == Time && !slices.ContainsFunc(r.Times, func(t int64) bool { return t != r.Times[0] }) {
 		return nil, invalid("the data has no times that tell interactions apart; name its time column, or use the %s split", Random)
 	}
@@ -53,13 +53,13 @@ func holdOut(ctx context.Context, r *matrix.Ratings, h hashes, users []int32, o 
 
 // heldCount rounds a user's share up or down by lot, so that the share is right
 // on average where histories are short. One interaction always stays.
-func heldCount(r *matrix.Ratings, h hashes, user int32, fraction float64) int {
+func heldCount(r *matrix.Interactions, h hashes, user int32, fraction float64) int {
 	n := r.ByUser.Size(user)
 	return min(int(float64(fraction*float64(n))+h.chance(user)), n-1)
 }
 
 // drawLots appends a number for each of a user's entries. The lowest are held out.
-func drawLots(lots []uint64, r *matrix.Ratings, h hashes, user int32, by SplitBy) []uint64 {
+func drawLots(lots []uint64, r *matrix.Interactions, h hashes, user int32, by SplitBy) []uint64 {
 	for _, item := range r.ByUser.Row(user).Index {
 		lots = append(lots, h.pair(user, item))
 	}

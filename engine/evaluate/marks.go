@@ -4,13 +4,13 @@ import "kindred.dev/kindred/engine/matrix"
 
 // marks says, for each entry of some users, whether it is hidden.
 type marks struct {
-	ratings *matrix.Ratings
+	ratings *matrix.Interactions
 	users   []int32 // in index order
 	offsets []int
 	hidden  []bool
 }
 
-func newMarks(r *matrix.Ratings, users []int32) marks {
+func newMarks(r *matrix.Interactions, users []int32) marks {
 	offsets := make([]int, len(users)+1)
 	for i, user := range users {
 		offsets[i+1] = offsets[i] + r.ByUser.Size(user)
@@ -23,16 +23,16 @@ func (m marks) of(i int) []bool { return m.hidden[m.offsets[i]:m.offsets[i+1]] }
 
 // subset returns the hidden entries, or the others, as a data set of their own.
 // It has no user or item without an entry, since their number moves some measures.
-func (m marks) subset(hidden bool) *matrix.Ratings {
+func (m marks) subset(hidden bool) *matrix.Interactions {
 	r := m.ratings
 	items, renumbered, entries := m.items(hidden)
-	byUser := &matrix.Sparse{
+	byUser := &matrix.CSR{
 		Width:   items.Len(),
 		Offsets: make([]int64, 1, len(m.users)+1),
 		Index:   matrix.Alloc[int32](entries),
 		Values:  matrix.Alloc[float32](entries),
 	}
-	part := &matrix.Ratings{Users: matrix.NewIDs(), Items: items, ByUser: byUser, Scale: r.Scale, Transform: r.Transform}
+	part := &matrix.Interactions{Users: matrix.NewIDs(), Items: items, ByUser: byUser, Scale: r.Scale, Transform: r.Transform}
 	if r.Times != nil {
 		part.Times = matrix.Alloc[int64](entries)
 	}

@@ -28,7 +28,7 @@ type SplitBy string
 const (
 	// Random goes by a seeded hash of the user's and the item's ids.
 	Random SplitBy = "random"
-	// Time takes each user's latest. It needs Ratings.Times.
+	// Time takes each user's latest. It needs Interactions.Times.
 	Time SplitBy = "time"
 )
 

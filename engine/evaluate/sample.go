@@ -30,7 +30,7 @@ const (
 // measures errors of ratings only if o.Metrics names them. It returns nil if the
 // data is too small to hold anything out. What the build itself would refuse,
 // under the same maxWork, is refused before any of this work.
-func Sample(ctx context.Context, r *matrix.Ratings, settings model.Settings, o Options, maxWork float64) (*Result, error) {
+func Sample(ctx context.Context, r *matrix.Interactions, settings model.Settings, o Options, maxWork float64) (*Result, error) {
 	settings = settings.WithDefaults()
 	if err := cmp.Or(o.Validate(), o.Admits(settings)); err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func Sample(ctx context.Context, r *matrix.Ratings, settings model.Settings, o O
 	return &trials[0].Result, nil
 }
 
-func sampleSplit(ctx context.Context, r *matrix.Ratings, o Options) (*Split, error) {
+func sampleSplit(ctx context.Context, r *matrix.Interactions, o Options) (*Split, error) {
 	asked := o.Users
 	o.Users = cmp.Or(asked, sampleUsers)
 	if o.Protocol == TopRated {
@@ -78,7 +78,7 @@ func sampleSplit(ctx context.Context, r *matrix.Ratings, o Options) (*Split, err
 
 // trainingUsers returns a sample's users in index order. They are at least as
 // many as were asked for, whatever that costs.
-func trainingUsers(r *matrix.Ratings, h hashes, asked int) []int32 {
+func trainingUsers(r *matrix.Interactions, h hashes, asked int) []int32 {
 	users := indices(r.Users.Len())
 	h.shuffle(users)
 	enough, most := max(sampleFloor, samplePerItem*r.Items.Len()), max(smallData, r.ByUser.Entries()/2)

@@ -61,7 +61,7 @@ func (s *Split) Result(metrics, popularity Metrics) Result {
 // tableless returns a model in which no row has a neighbour.
 func (s *Split) tableless(settings model.Settings) *model.Model {
 	rows := s.Train.RowIDs(settings.Mode).Len()
-	return &model.Model{Settings: settings, Ratings: s.Train, Table: &matrix.Sparse{Width: rows, Offsets: make([]int64, rows+1)}}
+	return &model.Model{Settings: settings, Interactions: s.Train, Table: &matrix.CSR{Width: rows, Offsets: make([]int64, rows+1)}}
 }
 
 func (s *Split) wants(metric string) bool {

@@ -20,7 +20,7 @@ var ErrNothingHidden = errors.New("no user can be scored")
 type Split struct {
 	// Train has only users and items with an interaction, so under the hold-out
 	// protocol it is just what reading a file without the hidden rows gives.
-	Train *matrix.Ratings
+	Train *matrix.Interactions
 	// Overlap counts the pairs of a test set that were taken out of the training data.
 	Overlap int
 	// Strangers counts the users of a test set whom Train lacks.
@@ -45,7 +45,7 @@ type probe struct {
 }
 
 // NewSplit divides a data set by the options' protocol.
-func NewSplit(ctx context.Context, r *matrix.Ratings, o Options) (*Split, error) {
+func NewSplit(ctx context.Context, r *matrix.Interactions, o Options) (*Split, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func NewSplit(ctx context.Context, r *matrix.Ratings, o Options) (*Split, error)
 
 // Given returns the split that scores on test, whose values must be transformed
 // as those of r are. A pair that is in both is not trained on.
-func Given(r, test *matrix.Ratings, o Options) (*Split, error) {
+func Given(r, test *matrix.Interactions, o Options) (*Split, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (p probe) known() bool {
 }
 
 // align returns a probe for each of some users of test, with train's indices.
-func align(train, test *matrix.Ratings, users []int32) []probe {
+func align(train, test *matrix.Interactions, users []int32) []probe {
 	items := make([]int32, test.Items.Len())
 	for i := range items {
 		items[i] = predict.Index(train.Items, test.Items.At(int32(i)))

@@ -13,7 +13,7 @@ import (
 // hideTopRated makes the split of the paper's protocol. Everyone else keeps all
 // their ratings while one user is scored, so Train is the whole data set, and
 // each probe carries the history that is left to its user.
-func hideTopRated(r *matrix.Ratings, o Options) (*Split, error) {
+func hideTopRated(r *matrix.Interactions, o Options) (*Split, error) {
 	s := &Split{Train: r, options: o, protocol: o.describe("split=user")}
 	h := newHashes(r, o.Seed)
 	users := h.sample(indices(r.Users.Len()), o.Users)

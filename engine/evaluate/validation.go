@@ -11,7 +11,7 @@ import (
 // These serve a search for settings, which must never see what its choice is scored on.
 
 // Unscored returns r without the interactions that Sample scores under the same options.
-func Unscored(ctx context.Context, r *matrix.Ratings, o Options) (*matrix.Ratings, error) {
+func Unscored(ctx context.Context, r *matrix.Interactions, o Options) (*matrix.Interactions, error) {
 	o.Users = cmp.Or(o.Users, sampleUsers)
 	s, err := NewSplit(ctx, r, o)
 	if err != nil {
@@ -22,7 +22,7 @@ func Unscored(ctx context.Context, r *matrix.Ratings, o Options) (*matrix.Rating
 
 // NewSplitOfPart is a hold-out of those users with the lowest hashes who have
 // about the given number of interactions between them, or as many as the catalogue needs.
-func NewSplitOfPart(ctx context.Context, r *matrix.Ratings, o Options, interactions int) (*Split, error) {
+func NewSplitOfPart(ctx context.Context, r *matrix.Interactions, o Options, interactions int) (*Split, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}

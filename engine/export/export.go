@@ -84,7 +84,7 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	return encode(w, o.Format, func(write func(Recommendation) error) error {
 		return recommend.New(m).All(ctx, recommend.Options{N: o.N}, func(user int32, results []recommend.Result) error {
 			for i, result := range results {
-				row := Recommendation{m.Ratings.Users.At(user), m.Ratings.Items.At(result.Index), result.Score, string(result.Source), int32(i + 1)}
+				row := Recommendation{m.Interactions.Users.At(user), m.Interactions.Items.At(result.Index), result.Score, string(result.Source), int32(i + 1)}
 				if err := write(row); err != nil {
 					return err
 				}
@@ -96,7 +96,7 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 
 // eachNeighbour visits the first n entries of each row of m's table, or all if n is 0.
 func eachNeighbour(ctx context.Context, m *model.Model, n int, visit func(Neighbour) error) error {
-	ids := m.Ratings.RowIDs(m.Settings.Mode)
+	ids := m.Interactions.RowIDs(m.Settings.Mode)
 	step := progress.Start(ctx, "neighbours", int64(ids.Len()))
 	defer step.Done()
 	for i := range int32(ids.Len()) {

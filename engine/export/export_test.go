@@ -31,7 +31,7 @@ func write(t *testing.T, m *model.Model, o export.Options) []byte {
 }
 
 func TestTextStaysText(t *testing.T) {
-	m := fixture.Train(t, matrix.NewRatings([]matrix.Rating{
+	m := fixture.Train(t, matrix.NewInteractions([]matrix.Rating{
 		{User: "-7", Item: "=1+1", Value: 1}, {User: "@b", Item: "=1+1", Value: 1}, {User: "@b", Item: `x,"<1>`, Value: 1},
 	}), model.Settings{Similarity: similarity.Config{Name: "jaccard"}})
 	for o, want := range map[export.Options]string{
@@ -51,11 +51,11 @@ func TestParquetHoldsEveryList(t *testing.T) {
 	got, err := parquet.Read[export.Recommendation](bytes.NewReader(file), int64(len(file)))
 	var want []export.Recommendation
 	r := recommend.New(m)
-	for user := range int32(m.Ratings.Users.Len()) {
+	for user := range int32(m.Interactions.Users.Len()) {
 		results, _ := r.Recommend(t.Context(), r.User(user), recommend.Options{N: 3})
 		for i, result := range results {
 			want = append(want, export.Recommendation{
-				User: m.Ratings.Users.At(user), Item: m.Ratings.Items.At(result.Index), Score: result.Score, Source: string(result.Source), Rank: int32(i + 1),
+				User: m.Interactions.Users.At(user), Item: m.Interactions.Items.At(result.Index), Score: result.Score, Source: string(result.Source), Rank: int32(i + 1),
 			})
 		}
 	}
@@ -67,7 +67,7 @@ func TestParquetHoldsEveryList(t *testing.T) {
 		t.Error("the file depends on the number of threads")
 	}
 
-	for n, rows := range map[int]int{0: m.Table.Entries(), 2: 2 * m.Table.Height(), 50: m.Table.Entries()} {
+	for n, rows := range map[int]int{0: m.Table.Entries(), 2: 2 * m.Table.Rows(), 50: m.Table.Entries()} {
 		file = write(t, m, export.Options{Kind: export.Neighbours, N: n})
 		if got, err := parquet.Read[export.Neighbour](bytes.NewReader(file), int64(len(file))); err != nil || len(got) != rows || got[1].Similarity != m.Table.Values[1] {
 			t.Errorf("n = %d: %d neighbours, want %d: %v", n, len(got), rows, err)
@@ -92,7 +92,7 @@ func TestFailuresAreReported(t *testing.T) {
 }
 
 func ExampleWrite() {
-	ratings := matrix.NewRatings([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
+	ratings := matrix.NewInteractions([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
 	m, _ := model.Train(context.Background(), ratings, model.Settings{}, model.Options{})
 	_ = export.Write(context.Background(), os.Stdout, m, export.Options{Kind: export.Neighbours, Format: export.CSV})
 	// Output:

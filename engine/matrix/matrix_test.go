@@ -13,7 +13,7 @@ func TestTransposeHoldsEveryEntryInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	// The last is large enough for several threads.
 	for _, shape := range [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {40, 7}, {900, 300}} {
-		m := &matrix.Sparse{Width: shape[1]}
+		m := &matrix.CSR{Width: shape[1]}
 		for range shape[0] {
 			var row matrix.Row
 			for _, column := range random.Perm(m.Width)[:random.IntN(m.Width+1)] {
@@ -22,10 +22,10 @@ func TestTransposeHoldsEveryEntryInOrder(t *testing.T) {
 			m.Append(row)
 		}
 		transposed := m.Transpose()
-		if transposed.Height() != m.Width || transposed.Width != m.Height() || transposed.Entries() != m.Entries() {
-			t.Fatalf("%v became %d × %d with %d entries", shape, transposed.Height(), transposed.Width, transposed.Entries())
+		if transposed.Rows() != m.Width || transposed.Width != m.Rows() || transposed.Entries() != m.Entries() {
+			t.Fatalf("%v became %d × %d with %d entries", shape, transposed.Rows(), transposed.Width, transposed.Entries())
 		}
-		for i := range int32(m.Height()) {
+		for i := range int32(m.Rows()) {
 			for e, column := range m.Row(i).Index {
 				if value, ok := transposed.Row(column).Find(i); !ok || value != m.Row(i).Values[e] {
 					t.Fatalf("%v: entry (%d, %d) is %v, %v", shape, i, column, value, ok)
@@ -52,8 +52,8 @@ func TestIDsAreInByteOrder(t *testing.T) {
 	}
 }
 
-func ExampleNewRatings() {
-	r := matrix.NewRatings([]matrix.Rating{
+func ExampleNewInteractions() {
+	r := matrix.NewInteractions([]matrix.Rating{
 		{User: "a", Item: "x", Value: 5}, {User: "b", Item: "x", Value: 2}, {User: "a", Item: "x", Value: 4},
 	})
 	x, _ := r.Items.Find("x")

@@ -26,12 +26,12 @@ func (t Transform) Apply(value float32) float32 {
 }
 
 // Transformed returns r, which must be raw, with t applied to a copy of its values.
-func (r *Ratings) Transformed(t Transform) *Ratings {
+func (r *Interactions) Transformed(t Transform) *Interactions {
 	byUser := *r.ByUser
 	byUser.Values = Alloc[float32](byUser.Entries())
 	for i, value := range r.ByUser.Values {
 		byUser.Values[i] = t.Apply(value)
 	}
 	scale := Scale{float64(t.Apply(float32(r.Scale.Min))), float64(t.Apply(float32(r.Scale.Max)))}
-	return &Ratings{Users: r.Users, Items: r.Items, ByUser: &byUser, Scale: scale, Transform: t, Least: r.Least, Times: r.Times, Trend: r.Trend}
+	return &Interactions{Users: r.Users, Items: r.Items, ByUser: &byUser, Scale: scale, Transform: t, Least: r.Least, Times: r.Times, Trend: r.Trend}
 }

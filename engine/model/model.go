@@ -14,27 +14,27 @@ import (
 // is then safe for concurrent use.
 type Model struct {
 	// Settings has its defaults filled in.
-	Settings Settings
-	Ratings  *matrix.Ratings
+	Settings     Settings
+	Interactions *matrix.Interactions
 	// Table holds each row's neighbours, best first.
-	Table *matrix.Sparse
+	Table *matrix.CSR
 	// Catalog is nil if there is none.
 	Catalog *catalog.Catalog
 
 	reverseOnce            sync.Once
-	reverse                *matrix.Sparse
+	reverse                *matrix.CSR
 	userFinder, itemFinder lazyFinder
 }
 
 // Reverse returns the transpose of Table: for each row, those that have it as a
 // neighbour. It is made on first use.
-func (m *Model) Reverse() *matrix.Sparse {
+func (m *Model) Reverse() *matrix.CSR {
 	m.reverseOnce.Do(func() { m.reverse = m.Table.Transpose() })
 	return m.reverse
 }
 
 // SetReverse supplies a stored transpose, before the first use of Reverse.
-func (m *Model) SetReverse(reverse *matrix.Sparse) {
+func (m *Model) SetReverse(reverse *matrix.CSR) {
 	m.reverseOnce.Do(func() { m.reverse = reverse })
 }
 
@@ -53,7 +53,7 @@ func (m *Model) Finder(mode matrix.Mode) (*neighbours.Finder, error) {
 	}
 	lazy.once.Do(func() {
 		var measure *similarity.Measure
-		if measure, lazy.err = similarity.Bind(m.Settings.Similarity, m.Ratings, mode); lazy.err == nil {
+		if measure, lazy.err = similarity.Bind(m.Settings.Similarity, m.Interactions, mode); lazy.err == nil {
 			lazy.finder = neighbours.NewFinder(measure)
 		}
 	})

@@ -31,7 +31,7 @@ func TestTrainerGivesWhatTrainDoes(t *testing.T) {
 	r := fixture.Random(1, 200, 80, 1, 2, 5)
 	shrunk := similarity.Config{Params: map[string]string{"shrinkage": "9"}}
 	trainer := model.NewTrainer(r, model.Options{})
-	var last *matrix.Sparse
+	var last *matrix.CSR
 	for i, s := range []model.Settings{
 		{K: 20},
 		{K: 20, Weights: model.LearnedWeights},

@@ -16,7 +16,7 @@ type Options struct {
 }
 
 // Train builds the model of r.
-func Train(ctx context.Context, r *matrix.Ratings, s Settings, o Options) (*Model, error) {
+func Train(ctx context.Context, r *matrix.Interactions, s Settings, o Options) (*Model, error) {
 	return NewTrainer(r, o).Train(ctx, s)
 }
 
@@ -24,16 +24,16 @@ func Train(ctx context.Context, r *matrix.Ratings, s Settings, o Options) (*Mode
 // one before: its neighbours, and the products that learned weights need. It is
 // not safe for concurrent use.
 type Trainer struct {
-	ratings *matrix.Ratings
+	ratings *matrix.Interactions
 	options Options
 	learner *weights.Learner
 	// table holds the similarities under built.
-	table *matrix.Sparse
+	table *matrix.CSR
 	built Settings
 }
 
 // NewTrainer returns a Trainer for r.
-func NewTrainer(r *matrix.Ratings, o Options) *Trainer {
+func NewTrainer(r *matrix.Interactions, o Options) *Trainer {
 	return &Trainer{ratings: r, options: o, learner: weights.NewLearner(r)}
 }
 
@@ -50,10 +50,10 @@ func (t *Trainer) Train(ctx context.Context, s Settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Settings: s, Ratings: t.ratings, Table: table}, nil
+	return &Model{Settings: s, Interactions: t.ratings, Table: table}, nil
 }
 
-func (t *Trainer) neighbours(ctx context.Context, s Settings) (*matrix.Sparse, error) {
+func (t *Trainer) neighbours(ctx context.Context, s Settings) (*matrix.CSR, error) {
 	if s.Mode != t.built.Mode || s.Similarity.String() != t.built.Similarity.String() || s.K > t.built.K {
 		t.table, t.built = nil, Settings{}
 		measure, err := similarity.Bind(s.Similarity, t.ratings, s.Mode)

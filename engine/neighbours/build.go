@@ -34,7 +34,7 @@ type Options struct {
 const DefaultMaxWork = 24 * 60 * 60
 
 // Build returns each row's K most similar rows, best first.
-func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.Sparse, error) {
+func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.CSR, error) {
 	m, err := resolve(ctx, m, o.MaxWork)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (b *build) within(maxWork float64) error {
 }
 
 func resolve(ctx context.Context, m *similarity.Measure, maxWork float64) (*similarity.Measure, error) {
-	return m.Resolve(func(m *similarity.Measure, k int) (*matrix.Sparse, error) {
+	return m.Resolve(func(m *similarity.Measure, k int) (*matrix.CSR, error) {
 		return Build(ctx, m, Options{K: k, MaxWork: maxWork})
 	})
 }
@@ -97,7 +97,7 @@ func (b *build) owns(rank int) bool {
 	return min(turn, 2*b.shards-1-turn) == b.shard
 }
 
-func (b *build) run(ctx context.Context) (*matrix.Sparse, error) {
+func (b *build) run(ctx context.Context) (*matrix.CSR, error) {
 	step := progress.Start(ctx, "neighbours", int64(b.plan.work()))
 	defer step.Done()
 	room := b.room()
@@ -114,7 +114,7 @@ func (b *build) run(ctx context.Context) (*matrix.Sparse, error) {
 // room returns, for each row that this shard owns, a bound on its neighbours.
 func (b *build) room() []int32 {
 	rows, columns := b.measure.Rows(), b.measure.Columns()
-	room := make([]int32, rows.Height())
+	room := make([]int32, rows.Rows())
 	for rank, x := range b.order {
 		if !b.owns(rank) {
 			continue
@@ -135,11 +135,11 @@ func (b *build) room() []int32 {
 
 // finish compares the tail's rows with each other, and writes every row's best
 // candidates to the table.
-func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, step progress.Step) (*matrix.Sparse, error) {
+func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, step progress.Step) (*matrix.CSR, error) {
 	m, rows, head := b.measure, b.measure.Rows(), b.plan.head
 	columns, members := b.tail()
 	ix := newIndex(m, columns, members, b.set, true)
-	table := allocate(rows.Height(), func(x int32) int { return int(room[x]) })
+	table := allocate(rows.Rows(), func(x int32) int { return int(room[x]) })
 	const grain = 32
 	grains := (len(b.order) + grain - 1) / grain
 	err := parallel.Each(ctx, grains, 1, func() func(int) {
@@ -176,16 +176,16 @@ func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, ste
 }
 
 // tail returns the columns without the head's entries, and the rows that are left.
-func (b *build) tail() (columns *matrix.Sparse, members []int32) {
+func (b *build) tail() (columns *matrix.CSR, members []int32) {
 	rows := b.measure.Rows()
 	if b.plan.head == 0 {
 		return b.measure.Columns(), membersOf(rows)
 	}
-	inTail := make([]bool, rows.Height())
+	inTail := make([]bool, rows.Rows())
 	for _, x := range b.order[b.plan.head:] {
 		inTail[x] = true
 	}
-	tail := assemble(rows.Height(), func(x int32) matrix.Row {
+	tail := assemble(rows.Rows(), func(x int32) matrix.Row {
 		if inTail[x] {
 			return rows.Row(x)
 		}
@@ -196,9 +196,9 @@ func (b *build) tail() (columns *matrix.Sparse, members []int32) {
 }
 
 // bySize returns the numbers of the rows that have entries, largest first.
-func bySize(rows *matrix.Sparse) []int32 {
+func bySize(rows *matrix.CSR) []int32 {
 	next := make([]int32, rows.Width+1)
-	for x := range int32(rows.Height()) {
+	for x := range int32(rows.Rows()) {
 		next[rows.Size(x)]++
 	}
 	ranked := int32(0)
@@ -206,7 +206,7 @@ func bySize(rows *matrix.Sparse) []int32 {
 		next[size], ranked = ranked, ranked+next[size]
 	}
 	order := make([]int32, ranked)
-	for x := range int32(rows.Height()) {
+	for x := range int32(rows.Rows()) {
 		if size := rows.Size(x); size > 0 {
 			order[next[size]] = x
 			next[size]++

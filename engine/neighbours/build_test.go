@@ -17,7 +17,7 @@ import (
 )
 
 // longTailed returns ratings in which a few items are popular, and some are twins.
-func longTailed(seed uint64, users, items, each int, value func(*rand.Rand) float32) *matrix.Ratings {
+func longTailed(seed uint64, users, items, each int, value func(*rand.Rand) float32) *matrix.Interactions {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var entries []matrix.Rating
 	for user := range users {
@@ -30,7 +30,7 @@ func longTailed(seed uint64, users, items, each int, value func(*rand.Rand) floa
 			}
 		}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
 func stars(r *rand.Rand) float32 { return float32(1 + r.IntN(5)) }
@@ -61,7 +61,7 @@ func everyConfig() []similarity.Config {
 	return configs
 }
 
-func bind(t testing.TB, c similarity.Config, r *matrix.Ratings) *similarity.Measure {
+func bind(t testing.TB, c similarity.Config, r *matrix.Interactions) *similarity.Measure {
 	t.Helper()
 	m, err := similarity.Bind(c, r, matrix.ItemMode)
 	if err == nil {
@@ -74,7 +74,7 @@ func bind(t testing.TB, c similarity.Config, r *matrix.Ratings) *similarity.Meas
 }
 
 // buildWith overrules the plan, where the measure can be swept at all.
-func buildWith(t *testing.T, m *similarity.Measure, o Options, set kernel.Set, head int) *matrix.Sparse {
+func buildWith(t *testing.T, m *similarity.Measure, o Options, set kernel.Set, head int) *matrix.CSR {
 	t.Helper()
 	b := newBuild(m, o, set)
 	if b.format != nil {
@@ -87,7 +87,7 @@ func buildWith(t *testing.T, m *similarity.Measure, o Options, set kernel.Set, h
 	return table
 }
 
-func expectRows(t *testing.T, how string, got *matrix.Sparse, want []matrix.Row) {
+func expectRows(t *testing.T, how string, got *matrix.CSR, want []matrix.Row) {
 	t.Helper()
 	for x, row := range want {
 		if g := got.Row(int32(x)); !slices.Equal(g.Index, row.Index) || !slices.Equal(g.Values, row.Values) {
@@ -98,7 +98,7 @@ func expectRows(t *testing.T, how string, got *matrix.Sparse, want []matrix.Row)
 
 // scanned ranks each row's scores with a plain sort.
 func scanned(m *similarity.Measure, k int) []matrix.Row {
-	finder, rows := NewFinder(m), make([]matrix.Row, m.Rows().Height())
+	finder, rows := NewFinder(m), make([]matrix.Row, m.Rows().Rows())
 	for x := range int32(len(rows)) {
 		var keys []key
 		finder.Scan(Query{x, m.Rows().Row(x)}, func(y int32, score float32) {
@@ -132,7 +132,7 @@ func TestEveryRouteToATableGivesTheSameBits(t *testing.T) {
 				for _, head := range []int{0, kernel.ByteLanes} {
 					expectRows(t, fmt.Sprint("head of ", head), buildWith(t, m, Options{K: k}, kernel.Best(), head), want)
 				}
-				shards := make([]*matrix.Sparse, 3)
+				shards := make([]*matrix.CSR, 3)
 				for shard := range shards {
 					shards[shard] = buildWith(t, m, Options{K: k, Shard: shard, Shards: 3}, kernel.Best(), (2-shard)*kernel.ByteLanes)
 				}
@@ -177,7 +177,7 @@ func TestTiesThroughABotGoToTheLeastIDs(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"cosine", "jaccard", "gravity", "rp3beta", "cosine-corated", "pss"} {
-		m := bind(t, similarity.Config{Name: name}, matrix.NewRatings(entries))
+		m := bind(t, similarity.Config{Name: name}, matrix.NewInteractions(entries))
 		for _, k := range []int{1, 4, 50} {
 			expectRows(t, fmt.Sprint(name, " ", k), buildWith(t, m, Options{K: k}, kernel.Best(), math.MaxInt), scanned(m, k))
 		}
@@ -186,7 +186,7 @@ func TestTiesThroughABotGoToTheLeastIDs(t *testing.T) {
 
 func TestEachRowBelongsToOneShard(t *testing.T) {
 	m := bind(t, similarity.Config{Name: "gravity"}, longTailed(1, 500, 900, 20, stars))
-	owners := make([]int, m.Rows().Height())
+	owners := make([]int, m.Rows().Rows())
 	for shard := range 4 {
 		table := buildWith(t, m, Options{K: 5, Shard: shard, Shards: 4}, kernel.Best(), math.MaxInt)
 		if share := float64(table.Entries()) / float64(5*len(owners)); share < 0.15 || share > 0.35 {

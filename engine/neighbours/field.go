@@ -58,7 +58,7 @@ func (b *build) newField(room []int32) *field {
 		measure: m, ceiling: ceilingOf(m), k: b.k, places: m.Places(), needsShared: m.Reach() == similarity.SharedOnly && m.ReadsOverlap(),
 		lists: make([]shortlist, ranks), bars: make([]bar, ranks), locks: make([]sync.Mutex, ranks/stripeRows+1),
 	}
-	for c := range int32(m.Columns().Height()) {
+	for c := range int32(m.Columns().Rows()) {
 		f.hasBot = f.hasBot || m.Columns().Size(c) > ranks/2
 	}
 	f.rows = b.rankedRows(f)

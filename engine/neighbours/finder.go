@@ -56,7 +56,7 @@ func (f *Finder) borrow() *scatter {
 
 // Nearest returns the k rows with the greatest positive similarity, best first.
 func (f *Finder) Nearest(q Query, k int) matrix.Row {
-	if k = min(k, f.measure.Rows().Height()); k <= 0 {
+	if k = min(k, f.measure.Rows().Rows()); k <= 0 {
 		return matrix.Row{}
 	}
 	s := f.borrow()

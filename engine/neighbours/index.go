@@ -15,7 +15,7 @@ const maxKeptEntries = 8 << 20
 // index lists, for each column, the rows that a scatter compares a row with.
 type index struct {
 	measure *similarity.Measure
-	columns *matrix.Sparse
+	columns *matrix.CSR
 	// members are the rows that columns mentions, in ascending order.
 	members []int32
 	// A row's cell holds the places of Sums from first on, and is width long.
@@ -38,7 +38,7 @@ type index struct {
 
 // newIndex returns an index for a table, or else for single rows on demand. The
 // latter must tell a score of zero from none, and should take little memory.
-func newIndex(m *similarity.Measure, columns *matrix.Sparse, members []int32, set kernel.Set, forTable bool) *index {
+func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set kernel.Set, forTable bool) *index {
 	ix := &index{measure: m, columns: columns, members: members, width: m.Places(), set: set, ceiling: ceilingOf(m)}
 	if forTable && m.Kind() == similarity.Products && !m.ReadsOverlap() {
 		ix.first, ix.width = similarity.AB, 1
@@ -74,8 +74,8 @@ func newIndex(m *similarity.Measure, columns *matrix.Sparse, members []int32, se
 }
 
 // membersOf returns the rows that have entries.
-func membersOf(rows *matrix.Sparse) (members []int32) {
-	for y := range int32(rows.Height()) {
+func membersOf(rows *matrix.CSR) (members []int32) {
+	for y := range int32(rows.Rows()) {
 		if rows.Size(y) > 0 {
 			members = append(members, y)
 		}

@@ -7,7 +7,7 @@ import (
 
 // Memory estimates the bytes in use at the peak of a build with the default
 // measure: the ratings and their transpose, the kernel's space and the table.
-func Memory(r *matrix.Ratings, mode matrix.Mode, k int) int64 {
+func Memory(r *matrix.Interactions, mode matrix.Mode, k int) int64 {
 	rows, columns, entries := r.Items.Len(), r.Users.Len(), r.ByUser.Entries()
 	if mode == matrix.UserMode {
 		rows, columns = columns, rows

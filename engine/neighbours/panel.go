@@ -94,7 +94,7 @@ func (s source) slowdown() float64 { return float64(1 + 5*one(s.set == kernel.Po
 // eachRow visits every row with the start of its weights, from several threads.
 func (s source) eachRow(visit func(x int32, row matrix.Row, start int64)) {
 	rows := s.measure.Rows()
-	starts, start := make([]int64, rows.Height()), int64(0)
+	starts, start := make([]int64, rows.Rows()), int64(0)
 	for _, x := range s.order {
 		starts[x], start = start, start+int64(rows.Size(x))
 	}

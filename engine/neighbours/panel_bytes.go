@@ -25,7 +25,7 @@ func (f *byteFormat) encode(unit float32) bool {
 	// A zero cannot be told from a missing entry.
 	least, perUnit := int32(one(f.measure.ReadsOverlap())), 1/unit
 	var failed atomic.Bool
-	largest := make([]uint8, f.measure.Rows().Height())
+	largest := make([]uint8, f.measure.Rows().Rows())
 	f.eachRow(func(x int32, row matrix.Row, start int64) {
 		if failed.Load() {
 			return

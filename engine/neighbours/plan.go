@@ -40,7 +40,7 @@ func cheapestPlan(m *similarity.Measure, order []int32, f format) plan {
 	}
 	sweeps := sweepWorks(m, order, f)
 	best := plan{head: len(order), sweepWork: sweeps[len(sweeps)-1]}
-	updateWork := 1.2 + 0.3*float64(m.Places()) + farWork*farShare(8*m.Places()*rows.Height())
+	updateWork := 1.2 + 0.3*float64(m.Places()) + farWork*farShare(8*m.Places()*rows.Rows())
 	// A column of n entries in the tail costs a scatter n² updates.
 	inTail, updates, entries := make([]int32, rows.Width), 0.0, 0
 	for head := len(order) - 1; head >= 0; head-- {

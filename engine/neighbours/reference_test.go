@@ -109,7 +109,7 @@ func TestAgainstDefinitions(t *testing.T) {
 type comparison struct {
 	kind    valueKind
 	plain   *plainData
-	ratings *matrix.Ratings
+	ratings *matrix.Interactions
 	mode    matrix.Mode
 	random  *rand.Rand
 }
@@ -126,7 +126,7 @@ func newComparison(kind valueKind, rows [][]float64, mode matrix.Mode, random *r
 			entries = append(entries, entry)
 		}
 	}
-	return comparison{kind, newPlainData(rows, mode == matrix.UserMode), matrix.NewRatings(entries), mode, random}
+	return comparison{kind, newPlainData(rows, mode == matrix.UserMode), matrix.NewInteractions(entries), mode, random}
 }
 
 func sparseRow(cells []float64) (row matrix.Row) {

@@ -32,7 +32,7 @@ type scatter struct {
 }
 
 func newScatter(ix *index) *scatter {
-	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.measure.Rows().Height()), sieve: ix.ceiling.sieve()}
+	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.measure.Rows().Rows()), sieve: ix.ceiling.sieve()}
 	if ix.measure.Kind() == similarity.Terms {
 		s.terms = new([256]similarity.Sums)
 	}

@@ -3,8 +3,8 @@ package neighbours
 import "kindred.dev/kindred/engine/matrix"
 
 // Merge joins the tables of all of a build's shards.
-func Merge(shards []*matrix.Sparse) *matrix.Sparse {
-	return assemble(shards[0].Height(), func(i int32) matrix.Row {
+func Merge(shards []*matrix.CSR) *matrix.CSR {
+	return assemble(shards[0].Rows(), func(i int32) matrix.Row {
 		for _, shard := range shards {
 			if shard.Size(i) > 0 {
 				return shard.Row(i)
@@ -15,15 +15,15 @@ func Merge(shards []*matrix.Sparse) *matrix.Sparse {
 }
 
 // Truncate returns the table that a build with a smaller k would give.
-func Truncate(table *matrix.Sparse, k int) *matrix.Sparse {
-	return assemble(table.Height(), func(i int32) matrix.Row {
+func Truncate(table *matrix.CSR, k int) *matrix.CSR {
+	return assemble(table.Rows(), func(i int32) matrix.Row {
 		row := table.Row(i)
 		n := min(k, row.Len())
 		return matrix.Row{Index: row.Index[:n], Values: row.Values[:n]}
 	})
 }
 
-func assemble(height int, rowAt func(i int32) matrix.Row) *matrix.Sparse {
+func assemble(height int, rowAt func(i int32) matrix.Row) *matrix.CSR {
 	table := allocate(height, func(i int32) int { return rowAt(i).Len() })
 	table.EachRow(func(i int32, into matrix.Row) {
 		row := rowAt(i)
@@ -34,8 +34,8 @@ func assemble(height int, rowAt func(i int32) matrix.Row) *matrix.Sparse {
 }
 
 // allocate returns a square table whose rows have the given sizes.
-func allocate(height int, size func(i int32) int) *matrix.Sparse {
-	table := &matrix.Sparse{Width: height, Offsets: make([]int64, height+1)}
+func allocate(height int, size func(i int32) int) *matrix.CSR {
+	table := &matrix.CSR{Width: height, Offsets: make([]int64, height+1)}
 	for i := range int32(height) {
 		table.Offsets[i+1] = table.Offsets[i] + int64(size(i))
 	}
@@ -45,7 +45,7 @@ func allocate(height int, size func(i int32) int) *matrix.Sparse {
 }
 
 // shrink cuts each row to the given size, and closes the gaps in place.
-func shrink(table *matrix.Sparse, sizes []int32) {
+func shrink(table *matrix.CSR, sizes []int32) {
 	end := int64(0)
 	for i, size := range sizes {
 		start := table.Offsets[i]

@@ -53,7 +53,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, *revision.Manifest, err
 		return nil, nil, err
 	}
 	done := timeStep(&manifest.Seconds.Neighbours)
-	m, err := model.Train(ctx, untrained.Ratings, untrained.Settings, model.Options{MaxWork: p.options.MaxWork})
+	m, err := model.Train(ctx, untrained.Interactions, untrained.Settings, model.Options{MaxWork: p.options.MaxWork})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,12 +76,12 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	}
 	if o.Evaluation != nil {
 		done := timeStep(&manifest.Seconds.Evaluate)
-		if manifest.Evaluation, err = evaluate.Sample(ctx, m.Ratings, m.Settings, *o.Evaluation, o.MaxWork); err != nil {
+		if manifest.Evaluation, err = evaluate.Sample(ctx, m.Interactions, m.Settings, *o.Evaluation, o.MaxWork); err != nil {
 			return nil, nil, err
 		}
 		done()
 	}
-	m.Ratings.Times = nil
+	m.Interactions.Times = nil
 	return m, manifest, nil
 }
 
@@ -96,7 +96,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 		return nil, nil, err
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Warnings: summary.Warnings}
-	m := &model.Model{Settings: o.Settings.WithDefaults(), Ratings: ratings}
+	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: ratings}
 	if o.Catalog != nil {
 		var warnings []string
 		m.Catalog, warnings, err = catalog.Read(ctx, p.catalog.files, ratings.Items, o.Catalog.Reading)

@@ -33,7 +33,7 @@ func Files(ctx context.Context, location string, config store.S3Config) ([]datas
 }
 
 // Read reads the data set that o names, and does nothing else.
-func Read(ctx context.Context, o Options) (*matrix.Ratings, *dataset.Summary, error) {
+func Read(ctx context.Context, o Options) (*matrix.Interactions, *dataset.Summary, error) {
 	if err := o.Data.Reading.Validate(); err != nil {
 		return nil, nil, err
 	}

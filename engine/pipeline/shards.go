@@ -50,7 +50,7 @@ func Shard(ctx context.Context, out store.Store, shard revision.Shard, o Options
 			return err
 		}
 		defer data.Close()
-		m, err := model.Train(ctx, data.Model.Ratings, data.Model.Settings, model.Options{Shard: shard.Index, Shards: shard.Count, MaxWork: o.MaxWork})
+		m, err := model.Train(ctx, data.Model.Interactions, data.Model.Settings, model.Options{Shard: shard.Index, Shards: shard.Count, MaxWork: o.MaxWork})
 		if err != nil {
 			return err
 		}

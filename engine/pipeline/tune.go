@@ -43,7 +43,7 @@ func (o Options) transforms(summary *dataset.Summary) []matrix.Transform {
 
 // Tune searches on train for the settings that o leaves unset. train is a part
 // of the data that summary describes, read raw if o.TunesValues.
-func Tune(ctx context.Context, o Options, train *matrix.Ratings, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, _ error) {
+func Tune(ctx context.Context, o Options, train *matrix.Interactions, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, _ error) {
 	task := tune.Task{Options: *o.Tuning, Fixed: o.Settings, Values: o.transforms(summary), MaxWork: o.MaxWork}
 	if o.Evaluation != nil {
 		task.Split = *o.Evaluation
@@ -68,7 +68,7 @@ func Tune(ctx context.Context, o Options, train *matrix.Ratings, summary *datase
 func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summary, manifest *revision.Manifest) error {
 	defer timeStep(&manifest.Seconds.Tune)()
 	o, values := p.options, summary.Values
-	outcome, warnings, err := p.search(ctx, m.Ratings, summary)
+	outcome, warnings, err := p.search(ctx, m.Interactions, summary)
 	switch {
 	case errors.Is(err, evaluate.ErrNothingHidden):
 		warnings = []string{"the settings are not tuned: " + err.Error()}
@@ -79,12 +79,12 @@ func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summar
 	}
 	manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	if o.TunesValues() && values != matrix.Raw {
-		m.Ratings = m.Ratings.Transformed(values)
+		m.Interactions = m.Interactions.Transformed(values)
 	}
 	return nil
 }
 
-func (p *Plan) search(ctx context.Context, r *matrix.Ratings, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, err error) {
+func (p *Plan) search(ctx context.Context, r *matrix.Interactions, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, err error) {
 	if e := p.options.Evaluation; e != nil {
 		if r, err = evaluate.Unscored(ctx, r, *e); err != nil {
 			return nil, nil, err

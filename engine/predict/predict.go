@@ -43,16 +43,16 @@ type Predictor struct {
 // New returns the predictor of a model. What it needs is computed on first use.
 func New(m *model.Model) *Predictor {
 	p := &Predictor{model: m}
-	p.baseline = sync.OnceValue(func() *similarity.Baseline { return similarity.FitBaseline(m.Ratings) })
+	p.baseline = sync.OnceValue(func() *similarity.Baseline { return similarity.FitBaseline(m.Interactions) })
 	p.means = sync.OnceValue(p.rowMeans)
-	p.toward = sync.OnceValue(func() *towardCache { return newTowardCache(m.Ratings.Items.Len()) })
+	p.toward = sync.OnceValue(func() *towardCache { return newTowardCache(m.Interactions.Items.Len()) })
 	p.pool.New = func() any { return new(scratch) }
 	return p
 }
 
 // User returns a user with the history that the model has of them.
 func (p *Predictor) User(index int32) neighbours.Query {
-	return stored(p.model.Ratings.ByUser, index)
+	return stored(p.model.Interactions.ByUser, index)
 }
 
 // Items predicts one user's rating of each item. The user's Row is their whole
@@ -120,7 +120,7 @@ func (p *Predictor) Pairs(ctx context.Context, pairs []Pair) ([]Prediction, erro
 		rowSide, columnSide = columnSide, rowSide
 		split = func(pair Pair) (row, column int32) { return pair.User, pair.Item }
 	}
-	groups := make([][]int, p.rows().Height()+1) // Unknown comes first
+	groups := make([][]int, p.rows().Rows()+1) // Unknown comes first
 	for i, pair := range pairs {
 		row, _ := split(pair)
 		groups[row-Unknown] = append(groups[row-Unknown], i)
@@ -157,11 +157,11 @@ type side struct {
 }
 
 func (p *Predictor) itemSide(item int32) side {
-	return storedSide(p.model.Ratings.ByItem(), p.baseline().Item, item)
+	return storedSide(p.model.Interactions.ByItem(), p.baseline().Item, item)
 }
 
 func (p *Predictor) storedUserSide(user int32) side {
-	return storedSide(p.model.Ratings.ByUser, p.baseline().User, user)
+	return storedSide(p.model.Interactions.ByUser, p.baseline().User, user)
 }
 
 func (p *Predictor) userSide(user neighbours.Query) side {
@@ -172,7 +172,7 @@ func (p *Predictor) userSide(user neighbours.Query) side {
 	return side{Query: user, bias: p.baseline().UserBias(user.Row), changed: true}
 }
 
-func storedSide(rows *matrix.Sparse, biases []float64, index int32) side {
+func storedSide(rows *matrix.CSR, biases []float64, index int32) side {
 	s := side{Query: stored(rows, index)}
 	if index != Unknown {
 		s.bias = biases[index]
@@ -180,7 +180,7 @@ func storedSide(rows *matrix.Sparse, biases []float64, index int32) side {
 	return s
 }
 
-func stored(rows *matrix.Sparse, index int32) neighbours.Query {
+func stored(rows *matrix.CSR, index int32) neighbours.Query {
 	if index == Unknown {
 		return neighbours.Query{Self: Unknown}
 	}
@@ -189,11 +189,11 @@ func stored(rows *matrix.Sparse, index int32) neighbours.Query {
 
 func (p *Predictor) userMode() bool { return p.model.Settings.Mode == matrix.UserMode }
 
-func (p *Predictor) rows() *matrix.Sparse { return p.model.Ratings.Rows(p.model.Settings.Mode) }
+func (p *Predictor) rows() *matrix.CSR { return p.model.Interactions.Rows(p.model.Settings.Mode) }
 
 func (p *Predictor) rowMeans() []float64 {
 	rows := p.rows()
-	means := make([]float64, rows.Height())
+	means := make([]float64, rows.Rows())
 	for i := range means {
 		means[i] = p.mean(rows.Row(int32(i)))
 	}
@@ -212,7 +212,7 @@ func (p *Predictor) mean(row matrix.Row) float64 {
 }
 
 func (p *Predictor) clip(prediction Prediction) Prediction {
-	scale := p.model.Ratings.Scale
+	scale := p.model.Interactions.Scale
 	prediction.Rating = min(max(prediction.Raw, scale.Min), scale.Max)
 	return prediction
 }

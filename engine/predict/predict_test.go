@@ -31,7 +31,7 @@ func must[T any](value T, err error) func(fataler) T {
 }
 
 // article returns the example of Vu Huu Tiep's article.
-func article() *matrix.Ratings {
+func article() *matrix.Interactions {
 	var entries []matrix.Rating
 	for user, row := range []string{"54.22", "5.420", "2.134", "00.4.", "1..4.", ".21..", "..145"} {
 		for item, digit := range row {
@@ -40,7 +40,7 @@ func article() *matrix.Ratings {
 			}
 		}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
 func Example() {
@@ -102,10 +102,10 @@ func TestAgainstDefinitions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ctx, m := context.Background(), drawModel(t)
 		p, items := predict.New(m), []int32{predict.Unknown}
-		for item := range int32(m.Ratings.Items.Len()) {
+		for item := range int32(m.Interactions.Items.Len()) {
 			items = append(items, item)
 		}
-		for self := predict.Unknown; self < int32(m.Ratings.Users.Len()); self++ {
+		for self := predict.Unknown; self < int32(m.Interactions.Users.Len()); self++ {
 			var pairs []predict.Pair
 			for _, item := range items {
 				pairs = append(pairs, predict.Pair{User: self, Item: item})
@@ -143,7 +143,7 @@ func checkUser(t *rapid.T, m *model.Model, p *predict.Predictor, user neighbours
 
 func checkTerms(t *rapid.T, m *model.Model, user neighbours.Query, item int32, terms matrix.Row, got predict.Prediction) {
 	rest := got.Raw - average(terms.Values, 0)*float64(terms.Len())
-	b, want := similarity.FitBaseline(m.Ratings), 0.0
+	b, want := similarity.FitBaseline(m.Interactions), 0.0
 	switch method := m.Settings.Predictor.Method; {
 	case method == model.CenteredMethod:
 		want = got.Mean
@@ -193,7 +193,7 @@ func drawModel(t *rapid.T) *model.Model {
 			K:      rapid.IntRange(1, 6).Draw(t, "predictor k"),
 		},
 	}
-	return must(model.Train(context.Background(), matrix.NewRatings(entries), settings.WithDefaults(), model.Options{}))(t)
+	return must(model.Train(context.Background(), matrix.NewInteractions(entries), settings.WithDefaults(), model.Options{}))(t)
 }
 
 func average(values []float32, otherwise float64) float64 {
@@ -209,18 +209,18 @@ func average(values []float32, otherwise float64) float64 {
 
 // plain is the predictors as they are defined, with a sort and no shortcut.
 func plain(t *rapid.T, m *model.Model, user neighbours.Query, item int32) (raw float64, support int) {
-	mode, b := m.Settings.Mode, similarity.FitBaseline(m.Ratings)
+	mode, b := m.Settings.Mode, similarity.FitBaseline(m.Interactions)
 	row, column := user, neighbours.Query{Self: item}
 	rowBias, columnBias, biases := b.UserBias(user.Row), 0.0, b.User
 	if item != predict.Unknown {
-		column.Row, columnBias = m.Ratings.ByItem().Row(item), b.Item[item]
+		column.Row, columnBias = m.Interactions.ByItem().Row(item), b.Item[item]
 	}
 	if mode == matrix.ItemMode {
 		row, column, rowBias, columnBias, biases = column, row, columnBias, rowBias, b.Item
 	}
 	base, centre := b.Mean+rowBias+columnBias, func(y int32) float64 { return b.Mean + biases[y] + columnBias }
 	if m.Settings.Predictor.Method == model.CenteredMethod {
-		base, centre = average(row.Row.Values, b.Mean), func(y int32) float64 { return average(m.Ratings.Rows(mode).Row(y).Values, 0) }
+		base, centre = average(row.Row.Values, b.Mean), func(y int32) float64 { return average(m.Interactions.Rows(mode).Row(y).Values, 0) }
 	}
 	if row.Row.Len() == 0 {
 		return base, 0

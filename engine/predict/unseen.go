@@ -22,7 +22,7 @@ func (p *Predictor) Unseen(ctx context.Context, user neighbours.Query, visit fun
 		return err
 	}
 	defer w.release()
-	person, items := p.userSide(user), p.model.Ratings.Items.Len()
+	person, items := p.userSide(user), p.model.Interactions.Items.Len()
 	if p.userMode() {
 		w.moveTo(person, items)
 	}
@@ -68,10 +68,10 @@ func outside(row matrix.Row, n int) iter.Seq[int32] {
 
 // spreadNeighbours tallies every item's mean at once, from the ratings of the user's neighbours.
 func (w *worker) spreadNeighbours() {
-	w.tallies = zeroed(w.tallies, w.model.Ratings.Items.Len())
+	w.tallies = zeroed(w.tallies, w.model.Interactions.Items.Len())
 	tallies := w.tallies
 	for i, neighbour := range w.nearest.Index {
-		s, rated := w.nearest.Values[i], w.model.Ratings.ByUser.Row(neighbour)
+		s, rated := w.nearest.Values[i], w.model.Interactions.ByUser.Row(neighbour)
 		for e, item := range rated.Index {
 			tallies[item].add(s, float64(rated.Values[e]))
 		}
@@ -80,7 +80,7 @@ func (w *worker) spreadNeighbours() {
 
 // spreadHistory does so in item mode, from the items that have one of the history's as a neighbour.
 func (w *worker) spreadHistory(history matrix.Row) {
-	w.tallies = zeroed(w.tallies, w.model.Ratings.Items.Len())
+	w.tallies = zeroed(w.tallies, w.model.Interactions.Items.Len())
 	for i, seen := range history.Index {
 		list := w.model.Reverse().Row(seen)
 		for e, item := range list.Index {
@@ -93,7 +93,7 @@ func (w *worker) spreadHistory(history matrix.Row) {
 
 // poll tallies every item at once in item mode, where the history's items vote.
 func (w *worker) poll(ctx context.Context, user side) error {
-	items := w.model.Ratings.Items.Len()
+	items := w.model.Interactions.Items.Len()
 	if w.ballots == nil {
 		w.ballots = make([]voters, items)
 	}

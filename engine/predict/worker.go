@@ -76,12 +76,12 @@ func (w *worker) moveTo(row side, predictions int) {
 		w.nearest = w.model.Table.Row(row.Self)
 	case predictions > 1:
 		w.scanned = true
-		w.similarities.reset(w.rows().Height())
+		w.similarities.reset(w.rows().Rows())
 		w.finder.Scan(row.Query, w.similarities.set)
 	}
 	if w.nearest.Len() > 0 && predictions > 1 {
 		w.scanned = true
-		w.places.reset(w.rows().Height())
+		w.places.reset(w.rows().Rows())
 		for i, y := range w.nearest.Index {
 			w.places.set(y, int32(i+1))
 		}

@@ -17,7 +17,7 @@ import (
 type attribute struct {
 	*catalog.Field
 	// items has a row for each value: the items that have it.
-	items   func() *matrix.Sparse
+	items   func() *matrix.CSR
 	numbers func() *numbers
 }
 
@@ -32,8 +32,8 @@ type numbers struct {
 
 func newAttribute(field *catalog.Field) *attribute {
 	a := &attribute{Field: field}
-	a.items = sync.OnceValue(func() *matrix.Sparse {
-		codes := matrix.Sparse{Width: field.Values.Len(), Offsets: field.Offsets, Index: field.Codes, Values: make([]float32, len(field.Codes))}
+	a.items = sync.OnceValue(func() *matrix.CSR {
+		codes := matrix.CSR{Width: field.Values.Len(), Offsets: field.Offsets, Index: field.Codes, Values: make([]float32, len(field.Codes))}
 		return codes.Transpose()
 	})
 	a.numbers = sync.OnceValue(a.readNumbers)

@@ -57,7 +57,7 @@ func ask(m *model.Model, id string, history []recommend.Event, o recommend.Optio
 		return "", err
 	}
 	results, err := r.Recommend(context.Background(), user, o)
-	return show(m.Ratings.Items, results), err
+	return show(m.Interactions.Items, results), err
 }
 
 func TestRecommend(t *testing.T) {
@@ -117,7 +117,7 @@ func TestRequestValuesAreTransformed(t *testing.T) {
 
 func shop(t *testing.T) *model.Model {
 	m := fixture.Train(t, fixture.Ratings(unary), jaccard)
-	m.Catalog = fixture.Catalog(m.Ratings.Items, map[string]map[string][]string{
+	m.Catalog = fixture.Catalog(m.Interactions.Items, map[string]map[string][]string{
 		"title":   {"x": {"Red Kettle"}, "y": {"Blue Kettle"}, "z": {"Tea|Pot"}},
 		"brand":   {"x": {"acme"}, "y": {"acme"}, "z": {"acme"}, "w": {"bolt"}},
 		"tag":     {"y": {"new", "sale"}, "z": {"sale"}},
@@ -182,9 +182,9 @@ func TestWrongOptionsAreNamed(t *testing.T) {
 
 func TestOtherLists(t *testing.T) {
 	m := shop(t)
-	m.Ratings.Trend = []float32{2, 0, 1, 3}
+	m.Interactions.Trend = []float32{2, 0, 1, 3}
 	r := recommend.New(m)
-	items, users := m.Ratings.Items, m.Ratings.Users
+	items, users := m.Interactions.Items, m.Interactions.Users
 	x, _ := r.FindItem("x")
 	y, _ := r.FindItem("y")
 	b, _ := r.FindUser("b")
@@ -221,7 +221,7 @@ func FuzzRules(f *testing.F) {
 }
 
 func Example() {
-	ratings := matrix.NewRatings([]matrix.Rating{
+	ratings := matrix.NewInteractions([]matrix.Rating{
 		{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1},
 		{User: "u2", Item: "tea", Value: 1}, {User: "u3", Item: "soap", Value: 1},
 	})

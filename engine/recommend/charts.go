@@ -28,9 +28,9 @@ func newChart(source Source, scores []float32) *chart {
 	return c
 }
 
-func userCounts(ratings *matrix.Ratings) []float32 {
+func userCounts(ratings *matrix.Interactions) []float32 {
 	byItem := ratings.ByItem()
-	counts := make([]float32, byItem.Height())
+	counts := make([]float32, byItem.Rows())
 	for item := range counts {
 		counts[item] = float32(byItem.Size(int32(item)))
 	}
@@ -63,7 +63,7 @@ func (r *Recommender) Popular(user neighbours.Query, o Options) ([]Result, error
 
 // Trending lists the items with the most recent activity, but for those that user has seen.
 func (r *Recommender) Trending(user neighbours.Query, o Options) ([]Result, error) {
-	if r.model.Ratings.Trend == nil {
+	if r.model.Interactions.Trend == nil {
 		return nil, fault.New(fault.NotFound, "nothing is trending, because the data set has no times; name its time column, or ask for popular items")
 	}
 	return r.chartPage(r.trending(), user, o)

@@ -35,7 +35,7 @@ func (r *Recommender) explain(page []Result, history matrix.Row, m method, s *se
 	var best strongest
 	visit, credit := best.consider, (*ledger)(nil)
 	if !r.itemMode() {
-		credit = &ledger{byUser: r.model.Ratings.ByUser, values: values, amounts: s.zeros(s.size), shared: map[int32][]share{}}
+		credit = &ledger{byUser: r.model.Interactions.ByUser, values: values, amounts: s.zeros(s.size), shared: map[int32][]share{}}
 		visit = credit.add
 	}
 	explanations := make([]Explanation, len(page))
@@ -88,7 +88,7 @@ func (s *strongest) explanation(score float32, boost float64, values []float32) 
 // ledger divides each neighbouring user's term among the items that they share
 // with the asking user, so that an explanation tells nothing about the neighbour.
 type ledger struct {
-	byUser *matrix.Sparse
+	byUser *matrix.CSR
 	// values and amounts have a place for every item.
 	values  []float32
 	amounts []float64

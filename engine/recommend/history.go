@@ -28,7 +28,7 @@ func Nobody() neighbours.Query { return neighbours.Query{Self: neighbours.NoRow}
 
 // User returns user i with their stored history.
 func (r *Recommender) User(i int32) neighbours.Query {
-	return neighbours.Query{Self: i, Row: r.model.Ratings.ByUser.Row(i)}
+	return neighbours.Query{Self: i, Row: r.model.Interactions.ByUser.Row(i)}
 }
 
 // FindUser returns the user with an id, or Nobody.
@@ -83,7 +83,7 @@ func (r *Recommender) WithEvents(user neighbours.Query, events []Event) (_ neigh
 // asStored treats a value as the build treated the data. One that the build
 // would have dropped, such as a poor rating or a return, only marks its item as seen.
 func (r *Recommender) asStored(value float32) float32 {
-	ratings := r.model.Ratings
+	ratings := r.model.Interactions
 	if ratings.Least != nil && value < *ratings.Least {
 		return 0
 	}
@@ -122,13 +122,13 @@ func (r *Recommender) isStored(user neighbours.Query) bool {
 	if user.Self == neighbours.NoRow {
 		return false
 	}
-	stored := r.model.Ratings.ByUser.Row(user.Self)
+	stored := r.model.Interactions.ByUser.Row(user.Self)
 	return slices.Equal(stored.Index, user.Row.Index) && slices.Equal(stored.Values, user.Row.Values)
 }
 
 // likedValue is what an event without a value stands for: the upper quartile of
 // the stored values, which is 4 for typical stars and 1 for bare events.
-func likedValue(ratings *matrix.Ratings) float32 {
+func likedValue(ratings *matrix.Interactions) float32 {
 	const samples = 1024
 	values := ratings.ByUser.Values
 	sample := make([]float32, min(samples, len(values)))

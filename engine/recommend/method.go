@@ -29,7 +29,7 @@ func (r *Recommender) methodFor(ctx context.Context, user neighbours.Query, o Op
 		return r.byPrediction(ctx, user, o, s)
 	case !r.itemMode():
 		nearest, err := r.nearestUsers(user)
-		return bySum(nearest, r.model.Ratings.ByUser, matrix.Row.Find), err
+		return bySum(nearest, r.model.Interactions.ByUser, matrix.Row.Find), err
 	case r.isStranger(user):
 		return bySum(user.Row, r.model.Table, findUnordered), nil
 	default:
@@ -38,7 +38,7 @@ func (r *Recommender) methodFor(ctx context.Context, user neighbours.Query, o Op
 }
 
 // bySum scores the items by the sum of m's rows, each times its weight.
-func bySum(weights matrix.Row, m *matrix.Sparse, find func(row matrix.Row, column int32) (float32, bool)) method {
+func bySum(weights matrix.Row, m *matrix.CSR, find func(row matrix.Row, column int32) (float32, bool)) method {
 	return method{
 		score: func(s *selection) { s.offerSum(weights, m) },
 		terms: func(item int32, _ []float32, visit func(int32, float64)) error {

@@ -37,9 +37,9 @@ func eachModel(t *testing.T, check func(t *testing.T, m *model.Model, random *ra
 				users, items = 200, 300 // it is far slower
 			}
 			m := fixture.Train(t, fixture.Random(1, users, items, c.values...), c.settings)
-			m.Catalog = fixture.Shelves(m.Ratings.Items)
+			m.Catalog = fixture.Shelves(m.Interactions.Items)
 			if name == "signed weights" {
-				for row := range int32(m.Table.Height()) {
+				for row := range int32(m.Table.Rows()) {
 					weights := m.Table.Row(row).Values
 					for e := len(weights) / 2; e < len(weights); e++ {
 						weights[e] -= 0.6
@@ -60,12 +60,12 @@ func plainScores(t *testing.T, m *model.Model, user neighbours.Query) map[int32]
 		}
 		return scores
 	}
-	for item := range int32(m.Ratings.Items.Len()) {
+	for item := range int32(m.Interactions.Items.Len()) {
 		nearest, values := matrix.Row{}, user.Row
 		if m.Settings.Mode == matrix.ItemMode {
 			nearest = m.Table.Row(item)
 		} else {
-			nearest, values = m.Table.Row(user.Self), m.Ratings.ByItem().Row(item)
+			nearest, values = m.Table.Row(user.Self), m.Interactions.ByItem().Row(item)
 		}
 		sum := 0.0
 		for e, neighbour := range nearest.Index {
@@ -83,8 +83,8 @@ func plainScores(t *testing.T, m *model.Model, user neighbours.Query) map[int32]
 func plainList(m *model.Model, user neighbours.Query, scores map[int32]float32, o recommend.Options) (list []recommend.Result) {
 	var all []recommend.Result
 	brand, tag := m.Catalog.Field("brand"), m.Catalog.Field("tag")
-	for item := range int32(m.Ratings.Items.Len()) {
-		result := recommend.Result{Index: item, Score: float32(m.Ratings.ByItem().Size(item)), Source: recommend.Popular}
+	for item := range int32(m.Interactions.Items.Len()) {
+		result := recommend.Result{Index: item, Score: float32(m.Interactions.ByItem().Size(item)), Source: recommend.Popular}
 		if score, ok := scores[item]; ok {
 			result.Score, result.Source = score, recommend.Neighbours
 		}
@@ -98,7 +98,7 @@ func plainList(m *model.Model, user neighbours.Query, scores map[int32]float32, 
 	})
 	used := map[int32]int{}
 	for _, result := range all {
-		id := m.Ratings.Items.At(result.Index)
+		id := m.Interactions.Items.At(result.Index)
 		_, seen := user.Row.Find(result.Index)
 		if seen && !o.Repeats || slices.Contains(o.Exclude, id) || o.Only != nil && !slices.Contains(o.Only, id) ||
 			o.NoFallback && result.Source == recommend.Popular || o.Filter != nil && !filters[o.Filter[0]](result.Index) ||
@@ -133,7 +133,7 @@ func randomOptions(m *model.Model, random *rand.Rand) recommend.Options {
 	}
 	someItems := func() (ids []string) {
 		for range 1 + random.IntN(1+random.IntN(3)*300) + random.IntN(10) {
-			ids = append(ids, m.Ratings.Items.At(random.Int32N(int32(m.Ratings.Items.Len()))))
+			ids = append(ids, m.Interactions.Items.At(random.Int32N(int32(m.Interactions.Items.Len()))))
 		}
 		return sometimes(ids...)
 	}
@@ -155,7 +155,7 @@ func TestListsEqualThePlainDefinition(t *testing.T) {
 			for _, o := range []recommend.Options{{N: 10}, randomOptions(m, random), randomOptions(m, random)} {
 				got, err := r.Recommend(t.Context(), user, o)
 				if want := plainList(m, user, scores, o); err != nil || !slices.Equal(got, want) {
-					t.Fatalf("user %d, %.3v: %v\ngot  %.200s\nwant %.200s", i, o, err, show(m.Ratings.Items, got), show(m.Ratings.Items, want))
+					t.Fatalf("user %d, %.3v: %v\ngot  %.200s\nwant %.200s", i, o, err, show(m.Interactions.Items, got), show(m.Interactions.Items, want))
 				}
 			}
 		}
@@ -184,7 +184,7 @@ func TestExplanationsAddUpAndNameOnlyOwnItems(t *testing.T) {
 					t.Fatalf("user %d: %v adds up to %g, not %g", i, result.Why, sum, result.Score)
 				}
 				// With positive terms, fewer reasons than the limit must leave nothing over.
-				if m.Ratings.Scale.Min > 0 && result.Source == recommend.Neighbours && len(result.Why.Reasons) < recommend.MaxReasons {
+				if m.Interactions.Scale.Min > 0 && result.Source == recommend.Neighbours && len(result.Why.Reasons) < recommend.MaxReasons {
 					complete++
 					if result.Why.Remainder != 0 {
 						t.Fatalf("user %d: %v leaves a remainder", i, result.Why)
@@ -192,7 +192,7 @@ func TestExplanationsAddUpAndNameOnlyOwnItems(t *testing.T) {
 				}
 			}
 		}
-		if m.Ratings.Scale.Min > 0 && complete == 0 {
+		if m.Interactions.Scale.Min > 0 && complete == 0 {
 			t.Error("no explanation was complete")
 		}
 	})
@@ -234,7 +234,7 @@ func TestAudienceScoresAsRecommendDoes(t *testing.T) {
 				t.Fatal(audience, err)
 			}
 			for _, member := range audience {
-				own, _ := r.Recommend(t.Context(), r.User(member.Index), recommend.Options{N: 1, Only: []string{m.Ratings.Items.At(item)}})
+				own, _ := r.Recommend(t.Context(), r.User(member.Index), recommend.Options{N: 1, Only: []string{m.Interactions.Items.At(item)}})
 				if len(own) != 1 || own[0].Score != member.Score {
 					t.Errorf("item %d: %v in its audience, but %v for that user", item, member, own)
 				}

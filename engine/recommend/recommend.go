@@ -59,7 +59,7 @@ type Recommender struct {
 
 // New returns a recommender for m. Its indexes are made on first use, or by Prepare.
 func New(m *model.Model) *Recommender {
-	ratings := m.Ratings
+	ratings := m.Interactions
 	r := &Recommender{
 		model:     m,
 		predictor: predict.New(m),

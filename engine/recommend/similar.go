@@ -33,7 +33,7 @@ func (r *Recommender) Signed(mode matrix.Mode, i int32, o Options) ([]Result, er
 }
 
 func (r *Recommender) stored(mode matrix.Mode, i int32) neighbours.Query {
-	return neighbours.Query{Self: i, Row: r.model.Ratings.Rows(mode).Row(i)}
+	return neighbours.Query{Self: i, Row: r.model.Interactions.Rows(mode).Row(i)}
 }
 
 func (r *Recommender) listRow(mode matrix.Mode, i int32, row matrix.Row, bestFirst bool, o Options) ([]Result, error) {
@@ -62,7 +62,7 @@ func (r *Recommender) Audience(item int32, o Options) ([]Result, error) {
 		return nil, err
 	}
 	defer list.release()
-	byItem := r.model.Ratings.ByItem()
+	byItem := r.model.Interactions.ByItem()
 	list.leaveOutSeen(byItem.Row(item).Index)
 	list.fill(Neighbours, func(s *selection) {
 		if r.itemMode() {

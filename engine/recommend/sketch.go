@@ -30,7 +30,7 @@ type sketch struct {
 	groups []uint16
 	// rows holds each candidate's neighbours in index order, so that an exact
 	// score is summed in the same order with and without a sketch.
-	rows    *matrix.Sparse
+	rows    *matrix.CSR
 	density float64
 }
 
@@ -46,7 +46,7 @@ type run struct{ start, end, factor int32 }
 // newSketch returns nil if a tier's candidates share too few neighbours, or have too many.
 func newSketch(t *tier) *sketch {
 	lists, count := t.lists, 0
-	for item := range int32(lists.Height()) {
+	for item := range int32(lists.Rows()) {
 		last := int32(-1)
 		for _, place := range lists.Row(item).Index {
 			if place/lanes != last {
@@ -59,9 +59,9 @@ func newSketch(t *tier) *sketch {
 		return nil
 	}
 	k.rows = lists.Transpose()
-	k.starts, k.blocks, k.groups = make([]int32, lists.Height()+1), matrix.Alloc[block](count), make([]uint16, count)
+	k.starts, k.blocks, k.groups = make([]int32, lists.Rows()+1), matrix.Alloc[block](count), make([]uint16, count)
 	at := int32(-1)
-	for item := range int32(lists.Height()) {
+	for item := range int32(lists.Rows()) {
 		row := lists.Row(item)
 		for e, place := range row.Index {
 			if e == 0 || place/lanes != row.Index[e-1]/lanes {
@@ -79,7 +79,7 @@ func newSketch(t *tier) *sketch {
 
 // grouped reorders a tier's candidates so that those of a group share many
 // neighbours, which about halves the blocks. The first one left starts each group.
-func grouped(t *tier, table *matrix.Sparse) []int32 {
+func grouped(t *tier, table *matrix.CSR) []int32 {
 	order, shared := make([]int32, 0, len(t.candidates)), make([]int32, len(t.candidates))
 	s := newSelection(len(t.candidates))
 	for first, candidate := range t.candidates {

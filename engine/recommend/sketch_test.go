@@ -68,7 +68,7 @@ func TestSketchesChangeNoResult(t *testing.T) {
 		return r
 	}
 	for weights, weight := range numbers {
-		table := &matrix.Sparse{Width: items}
+		table := &matrix.CSR{Width: items}
 		for range items {
 			table.Append(row(40, weight))
 		}
@@ -106,7 +106,7 @@ func TestBoundsNeverRuleOutAScore(t *testing.T) {
 		return r
 	}
 	for range 2000 {
-		table, history := &matrix.Sparse{Width: items}, row(items-random.IntN(20))
+		table, history := &matrix.CSR{Width: items}, row(items-random.IntN(20))
 		for range 3 {
 			table.Append(row(1 + random.IntN(15)))
 		}

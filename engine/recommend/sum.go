@@ -3,7 +3,7 @@ package recommend
 import "kindred.dev/kindred/engine/matrix"
 
 // offerSum offers the positive columns of the sum of m's rows, each times its weight.
-func (s *selection) offerSum(weights matrix.Row, m *matrix.Sparse) {
+func (s *selection) offerSum(weights matrix.Row, m *matrix.CSR) {
 	s.offerColumns(weights, m, nil)
 }
 
@@ -11,7 +11,7 @@ func (s *selection) offerSum(weights matrix.Row, m *matrix.Sparse) {
 //
 // A product of two float32 values is exact in float64, so the sums do not
 // depend on whether the processor fuses multiplication and addition.
-func (s *selection) offerColumns(weights matrix.Row, m *matrix.Sparse, names []int32) {
+func (s *selection) offerColumns(weights matrix.Row, m *matrix.CSR, names []int32) {
 	sums, touched := s.zeros(m.Width), 0
 	for e, i := range weights.Index {
 		row := m.Row(i)
@@ -51,7 +51,7 @@ func addRow(sums []float64, row matrix.Row, weight float64) {
 }
 
 // offerOpen scores each open candidate from its own row of an item table.
-func (s *selection) offerOpen(history matrix.Row, table *matrix.Sparse) {
+func (s *selection) offerOpen(history matrix.Row, table *matrix.CSR) {
 	values := s.spread(history)
 	for item := range s.open.all() {
 		if !s.passes(item) {

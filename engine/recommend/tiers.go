@@ -30,7 +30,7 @@ func usualLayout() layout {
 type tier struct {
 	candidates []int32
 	// lists has a row for each item, and a column for each of the candidates.
-	lists *matrix.Sparse
+	lists *matrix.CSR
 	// peaks holds the greatest |weight| in each row of lists.
 	peaks []float32
 	// reach is the greatest Σ|weight| of a candidate.
@@ -42,8 +42,8 @@ type tier struct {
 }
 
 // newTiers cuts a table into tiers of growing size.
-func newTiers(table *matrix.Sparse, users []float32, l layout) []tier {
-	order, promise := make([]int32, table.Height()), make([]float64, table.Height())
+func newTiers(table *matrix.CSR, users []float32, l layout) []tier {
+	order, promise := make([]int32, table.Rows()), make([]float64, table.Rows())
 	for i := range order {
 		order[i] = int32(i)
 		promise[i] = dot(table.Row(int32(i)), users)
@@ -62,9 +62,9 @@ func newTiers(table *matrix.Sparse, users []float32, l layout) []tier {
 	return tiers
 }
 
-func newTier(table *matrix.Sparse, candidates []int32) tier {
+func newTier(table *matrix.CSR, candidates []int32) tier {
 	t := tier{candidates: candidates, peaks: make([]float32, table.Width)}
-	// Sparse.Transpose would need a copy of these rows, as large as the result.
+	// CSR.Transpose would need a copy of these rows, as large as the result.
 	ends := make([]int64, table.Width+2)
 	for _, candidate := range candidates {
 		for _, neighbour := range table.Row(candidate).Index {
@@ -86,7 +86,7 @@ func newTier(table *matrix.Sparse, candidates []int32) tier {
 		}
 		t.reach, t.longest = max(t.reach, reach), max(t.longest, row.Len())
 	}
-	t.lists = &matrix.Sparse{Width: len(candidates), Offsets: ends[:table.Width+1], Index: index, Values: values}
+	t.lists = &matrix.CSR{Width: len(candidates), Offsets: ends[:table.Width+1], Index: index, Values: values}
 	return t
 }
 

@@ -20,8 +20,8 @@ import (
 // Section is the evaluation of one data set.
 type Section struct {
 	// Name is what the page calls the data set.
-	Name    string
-	Ratings *matrix.Ratings
+	Name         string
+	Interactions *matrix.Interactions
 	// Trials holds at least one, all from the same split.
 	Trials []evaluate.Trial
 }
@@ -73,15 +73,15 @@ type cell struct {
 
 func newView(s Section) view {
 	best := bestAt(s.Trials[0].Headline(), s.Trials)
-	cells := float64(s.Ratings.Users.Len()) * float64(s.Ratings.Items.Len())
+	cells := float64(s.Interactions.Users.Len()) * float64(s.Interactions.Items.Len())
 	v := view{
 		Section:  s,
 		Result:   best.Result,
-		Density:  fmt.Sprintf("%.3g%%", 100*float64(s.Ratings.ByUser.Entries())/cells),
+		Density:  fmt.Sprintf("%.3g%%", 100*float64(s.Interactions.ByUser.Entries())/cells),
 		Notes:    evaluate.Notes(s.Trials),
 		Metrics:  best.Metrics.Names(),
 		Settings: evaluate.Distinguishing(s.Trials),
-		Data:     longTails(s.Ratings),
+		Data:     longTails(s.Interactions),
 	}
 	v.Best = evaluate.Label(best.Settings, v.Settings)
 	for _, setting := range evaluate.Settings() {

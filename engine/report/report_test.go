@@ -27,8 +27,8 @@ func trial(measure string, k int, precision, rmse float64) evaluate.Trial {
 
 func write(name string, trials ...evaluate.Trial) string {
 	var page strings.Builder
-	ratings := matrix.NewRatings([]matrix.Rating{{User: "private-user", Item: "private-item", Value: 1}})
-	if err := report.Write(&page, report.Section{Name: name, Ratings: ratings, Trials: trials}); err != nil {
+	ratings := matrix.NewInteractions([]matrix.Rating{{User: "private-user", Item: "private-item", Value: 1}})
+	if err := report.Write(&page, report.Section{Name: name, Interactions: ratings, Trials: trials}); err != nil {
 		panic(err)
 	}
 	return page.String()

@@ -7,7 +7,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-func longTails(r *matrix.Ratings) []plot {
+func longTails(r *matrix.Interactions) []plot {
 	byItem, byUser := make([]int, r.Items.Len()), make([]int, r.Users.Len())
 	for _, item := range r.ByUser.Index {
 		byItem[item]++

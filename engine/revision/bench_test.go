@@ -15,9 +15,9 @@ import (
 func BenchmarkRevision(b *testing.B) {
 	const users, items, perUser = 200_000, 25_000, 100
 	m := &model.Model{
-		Settings: model.Settings{}.WithDefaults(),
-		Ratings:  &matrix.Ratings{Users: numbered(users), Items: numbered(items), ByUser: scattered(users, items, perUser)},
-		Table:    scattered(items, items, model.DefaultK),
+		Settings:     model.Settings{}.WithDefaults(),
+		Interactions: &matrix.Interactions{Users: numbered(users), Items: numbered(items), ByUser: scattered(users, items, perUser)},
+		Table:        scattered(items, items, model.DefaultK),
 	}
 	s, manifest := store.Folder(b.TempDir()), &Manifest{}
 	check(b, Write(b.Context(), s, m, manifest))
@@ -48,8 +48,8 @@ func numbered(count int) matrix.IDs {
 	return matrix.NewIDs(ids...)
 }
 
-func scattered(height, width, perRow int) *matrix.Sparse {
-	m, random := &matrix.Sparse{Width: width}, rand.New(rand.NewPCG(1, 1))
+func scattered(height, width, perRow int) *matrix.CSR {
+	m, random := &matrix.CSR{Width: width}, rand.New(rand.NewPCG(1, 1))
 	row, stride := matrix.Row{Index: make([]int32, perRow), Values: make([]float32, perRow)}, width/perRow
 	for range height {
 		for i := range perRow {

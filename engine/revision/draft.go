@@ -62,7 +62,7 @@ func (d *Draft) part(shard Shard) string {
 }
 
 // PutShard stores a table in which only the shard's rows are filled.
-func (d *Draft) PutShard(ctx context.Context, shard Shard, table *matrix.Sparse) error {
+func (d *Draft) PutShard(ctx context.Context, shard Shard, table *matrix.CSR) error {
 	_, err := putPart(ctx, d.store, d.part(shard), encode(sparseArrays(table)...))
 	return err
 }
@@ -94,14 +94,14 @@ func (d *Draft) find(listing []store.Object, shard Shard) (Object, error) {
 }
 
 // MergeShards returns what merge makes of all the shards, which it must copy.
-func (d *Draft) MergeShards(ctx context.Context, count int, merge func([]*matrix.Sparse) *matrix.Sparse) (*matrix.Sparse, error) {
+func (d *Draft) MergeShards(ctx context.Context, count int, merge func([]*matrix.CSR) *matrix.CSR) (*matrix.CSR, error) {
 	listing, err := d.store.ListTop(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var mapped Revision
 	defer mapped.Close()
-	tables := make([]*matrix.Sparse, count)
+	tables := make([]*matrix.CSR, count)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for i := range tables {
@@ -132,6 +132,6 @@ func shardSeconds(listing []store.Object) (seconds float64) {
 }
 
 // Finish adds the table and writes the manifest, then removes the draft and its shards.
-func (d *Draft) Finish(ctx context.Context, table *matrix.Sparse, exports ...Export) error {
+func (d *Draft) Finish(ctx context.Context, table *matrix.CSR, exports ...Export) error {
 	return commit(ctx, d.store, d.Manifest, map[string]pieces{tablePart: encode(sparseArrays(table)...)}, exports)
 }

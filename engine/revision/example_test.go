@@ -16,7 +16,7 @@ func ExampleOpen() {
 	}
 	defer r.Close()
 
-	items := r.Model.Ratings.Items
+	items := r.Model.Interactions.Items
 	x, _ := items.Find("x")
 	nearest := r.Model.Table.Row(x)
 	fmt.Println(items.At(nearest.Index[0]), nearest.Values[0])

@@ -128,7 +128,7 @@ func (m *Manifest) Exports() (keys []string) {
 
 // Describe fills in what the model itself tells, and the time.
 func (m *Manifest) Describe(of *model.Model) {
-	r := of.Ratings
+	r := of.Interactions
 	m.Counts = Counts{Users: r.Users.Len(), Items: r.Items.Len(), Interactions: r.ByUser.Entries()}
 	m.Settings, m.Scale, m.Transform, m.Least = of.Settings, r.Scale, r.Transform, r.Least
 	m.Created, m.Objects = time.Now().UTC(), nil

@@ -30,18 +30,18 @@ func (d *decoder) countedIDs(count int) matrix.IDs {
 	return ids
 }
 
-func sparseArrays(m *matrix.Sparse) [][]byte {
+func sparseArrays(m *matrix.CSR) [][]byte {
 	return [][]byte{bytesOf(m.Offsets), bytesOf(m.Index), bytesOf(m.Values)}
 }
 
-func (d *decoder) sparse(height, width int) *matrix.Sparse {
-	m := &matrix.Sparse{Width: width, Offsets: next[int64](d), Index: next[int32](d), Values: next[float32](d)}
+func (d *decoder) sparse(height, width int) *matrix.CSR {
+	m := &matrix.CSR{Width: width, Offsets: next[int64](d), Index: next[int32](d), Values: next[float32](d)}
 	d.offsets(m.Offsets, height, len(m.Index))
 	d.numbers(m.Values, len(m.Index))
 	return m
 }
 
-func (d *decoder) interactions(height, width, entries int) *matrix.Sparse {
+func (d *decoder) interactions(height, width, entries int) *matrix.CSR {
 	m := d.sparse(height, width)
 	d.require(m.Entries() == entries, "has another number of interactions than the manifest")
 	for i := int32(0); int(i) < height && d.err == nil; i++ {
@@ -61,7 +61,7 @@ func ascending(index []int32, width int) bool {
 	return int(last) < width
 }
 
-func (d *decoder) table(rows int) *matrix.Sparse {
+func (d *decoder) table(rows int) *matrix.CSR {
 	table := d.sparse(rows, rows)
 	d.indices(table.Index, rows)
 	return table

@@ -34,7 +34,7 @@ func shop(t testing.TB, k int) *model.Model {
 	for _, pair := range strings.Fields("ax bx by cx cy dx dz ew") {
 		entries = append(entries, matrix.Rating{User: pair[:1], Item: pair[1:], Value: 1})
 	}
-	ratings := matrix.NewRatings(entries)
+	ratings := matrix.NewInteractions(entries)
 	ratings.Trend = []float32{0.5, 3, 2, 1}
 	m, err := model.Train(t.Context(), ratings, model.Settings{Similarity: similarity.Config{Name: "jaccard"}, K: k}, model.Options{})
 	check(t, err)
@@ -67,7 +67,7 @@ func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(random *rapid.T) {
 		s := rapid.SampledFrom(stores).Draw(random, "store")
 		settings := model.Settings{Mode: rapid.SampledFrom([]matrix.Mode{matrix.ItemMode, matrix.UserMode}).Draw(random, "mode"), Similarity: similarity.Config{Name: "jaccard"}}
-		want, err := model.Train(t.Context(), matrix.NewRatings(rapid.SliceOfN(entry, 1, 60).Draw(random, "entries")), settings, model.Options{})
+		want, err := model.Train(t.Context(), matrix.NewInteractions(rapid.SliceOfN(entry, 1, 60).Draw(random, "entries")), settings, model.Options{})
 		check(random, err)
 		check(random, Write(t.Context(), s, want, &Manifest{}))
 		r, err := Open(t.Context(), s)
@@ -80,7 +80,7 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func spelled(m *model.Model) string {
-	r := m.Ratings
+	r := m.Interactions
 	return fmt.Sprint(m.Settings, m.Table, m.Catalog, r.Users, r.Items, r.ByUser, r.ByItem(), r.Trend, r.Scale, r.Transform)
 }
 
@@ -93,7 +93,7 @@ func TestFormat1StaysReadable(t *testing.T) {
 	if got, want := spelled(r.Model), spelled(shop(t, 10)); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
-	x, _ := r.Model.Ratings.Items.Find("x")
+	x, _ := r.Model.Interactions.Items.Find("x")
 	if row := r.Model.Table.Row(x); !reflect.DeepEqual(row, matrix.Row{Index: []int32{2, 3}, Values: []float32{0.5, 0.25}}) {
 		t.Errorf("x has the neighbours %v", row)
 	}
@@ -135,13 +135,13 @@ func TestEveryDamageIsRefused(t *testing.T) {
 
 func TestUnsoundArraysAreRefused(t *testing.T) {
 	for problem, spoil := range map[string]func(*model.Model){
-		"ids out of order":       func(m *model.Model) { m.Ratings.Users.Text[0] = 'z' },
+		"ids out of order":       func(m *model.Model) { m.Interactions.Users.Text[0] = 'z' },
 		"offsets that do not":    func(m *model.Model) { m.Table.Offsets[1] = 99 },
 		"index out of range":     func(m *model.Model) { m.Table.Index[0] = 4 },
 		"an index out of range":  func(m *model.Model) { m.Catalog.Fields[0].Codes[0] = -1 },
-		"row out of order":       func(m *model.Model) { m.Ratings.ByItem().Index[2] = 0 },
+		"row out of order":       func(m *model.Model) { m.Interactions.ByItem().Index[2] = 0 },
 		"not a finite number":    func(m *model.Model) { m.Table.Values[0] = float32(math.Inf(-1)) },
-		"too many or too few va": func(m *model.Model) { m.Ratings.Trend = m.Ratings.Trend[1:] },
+		"too many or too few va": func(m *model.Model) { m.Interactions.Trend = m.Interactions.Trend[1:] },
 	} {
 		s, m := store.Folder(t.TempDir()), shop(t, 10)
 		spoil(m)

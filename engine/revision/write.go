@@ -35,7 +35,7 @@ func Write(ctx context.Context, s store.Store, m *model.Model, manifest *Manifes
 }
 
 func dataParts(m *model.Model) map[string]pieces {
-	r := m.Ratings
+	r := m.Interactions
 	parts := map[string]pieces{
 		usersPart:  encode(idArrays(r.Users)...),
 		itemsPart:  encode(idArrays(r.Items)...),

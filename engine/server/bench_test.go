@@ -37,7 +37,7 @@ var placeholder = regexp.MustCompile(`USER|ITEMS\d+|EVENTS\d+|ITEM`)
 // fillIn replaces USER and ITEM with uniformly random ids. ITEMS9 and EVENTS9
 // become lists of nine, drawn as often as people choose them.
 func fillIn(line string, m *model.Model, random *rand.Rand) string {
-	r := m.Ratings
+	r := m.Interactions
 	return placeholder.ReplaceAllStringFunc(line, func(name string) string {
 		switch name {
 		case "USER":
@@ -105,7 +105,7 @@ var workloads = [][2]string{
 // BenchmarkRoutes times every route and option, from parsed request to reply.
 func BenchmarkRoutes(b *testing.B) {
 	m := benchModel(b)
-	m.Catalog = fixture.Shelves(m.Ratings.Items)
+	m.Catalog = fixture.Shelves(m.Interactions.Items)
 	s := serverOf(m, Options{ListUsers: true})
 	for _, c := range workloads {
 		b.Run(c[0], func(b *testing.B) {

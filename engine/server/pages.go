@@ -100,5 +100,5 @@ func (c *call) card() error {
 		Fields     []string         `json:"fields"`
 		Trending   bool             `json:"trending"`
 		ListUsers  bool             `json:"listUsers"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, c.model.Ratings.Scale, m.Evaluation, fields, c.model.Ratings.Trend != nil, c.ListUsers})
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, c.model.Interactions.Scale, m.Evaluation, fields, c.model.Interactions.Trend != nil, c.ListUsers})
 }

@@ -75,9 +75,9 @@ func (c *call) list(results []recommend.Result, err error) error {
 
 // writeList writes results, and after them ids that the model lacks.
 func (c *call) writeList(results []recommend.Result, unknown []string) {
-	ids, r := &c.model.Ratings.Items, &c.reply
+	ids, r := &c.model.Interactions.Items, &c.reply
 	if c.ofUsers {
-		ids = &c.model.Ratings.Users
+		ids = &c.model.Interactions.Users
 	}
 	r.raw(`{"revision":`)
 	r.StrEscape(c.manifest.Revision)
@@ -102,7 +102,7 @@ func (c *call) writeExplanation(why *recommend.Explanation) {
 	r.raw(`,"explanation":{"because":[`)
 	for _, reason := range why.Reasons {
 		r.open(`{"id":`)
-		r.StrEscape(c.model.Ratings.Items.At(reason.Item))
+		r.StrEscape(c.model.Interactions.Items.At(reason.Item))
 		r.number(`,"value":`, reason.Value)
 		r.number(`,"contribution":`, reason.Contribution)
 		r.described(reason.Item, c.fields)

@@ -28,8 +28,8 @@ import (
 func shop(t testing.TB, mode matrix.Mode, o Options) *Server {
 	m := fixture.Train(t, fixture.Ratings("a: x / b: x y / c: x y / d: x z / e: w"),
 		model.Settings{Mode: mode, Similarity: similarity.Config{Name: "jaccard"}})
-	m.Ratings.Trend = []float32{2, 0, 1, 3}
-	m.Catalog = fixture.Catalog(m.Ratings.Items, map[string]map[string][]string{
+	m.Interactions.Trend = []float32{2, 0, 1, 3}
+	m.Catalog = fixture.Catalog(m.Interactions.Items, map[string]map[string][]string{
 		"title": {"x": {"Kettle"}, "y": {`Café "<b>"`}},
 		"brand": {"x": {"acme"}, "y": {"acme"}, "z": {"acme", "bolt"}},
 	})
@@ -39,7 +39,7 @@ func shop(t testing.TB, mode matrix.Mode, o Options) *Server {
 func serverOf(m *model.Model, o Options) *Server {
 	return New(m, &revision.Manifest{Summary: revision.Summary{
 		Revision:   "r1",
-		Counts:     revision.Counts{Users: m.Ratings.Users.Len(), Items: m.Ratings.Items.Len(), Interactions: m.Ratings.ByUser.Entries()},
+		Counts:     revision.Counts{Users: m.Interactions.Users.Len(), Items: m.Interactions.Items.Len(), Interactions: m.Interactions.ByUser.Entries()},
 		Evaluation: &evaluate.Result{Users: 2, Metrics: evaluate.Metrics{"ndcg@10": 0.5}, Popularity: evaluate.Metrics{"ndcg@10": 0.25}},
 	}}, o)
 }
@@ -124,7 +124,7 @@ func TestLists(t *testing.T) {
 func TestConcurrentRepliesEqualLoneOnes(t *testing.T) {
 	for _, mode := range []matrix.Mode{matrix.ItemMode, matrix.UserMode} {
 		m := fixture.Train(t, fixture.Random(1, 300, 400, 1, 3, 5), model.Settings{Mode: mode, K: 30})
-		m.Catalog = fixture.Shelves(m.Ratings.Items)
+		m.Catalog = fixture.Shelves(m.Interactions.Items)
 		random, want := rand.New(rand.NewPCG(1, 2)), map[string]string{}
 		for _, c := range workloads {
 			if line := fillIn(c[1], m, random); line != "/metrics" {
@@ -243,7 +243,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAwkwardIDs(t *testing.T) {
 	for _, id := range []string{"a/b c%", "x,1", "<b>x</b>", "=1+1", `"\`, "日本", "a?b#c&d", "//", "/", ".", "..", "similar", "tab\t"} {
-		ratings := matrix.NewRatings([]matrix.Rating{{User: id, Item: "plain", Value: 1}, {User: "u", Item: id, Value: 1}, {User: "u", Item: "plain", Value: 1}})
+		ratings := matrix.NewInteractions([]matrix.Rating{{User: id, Item: "plain", Value: 1}, {User: "u", Item: id, Value: 1}, {User: "u", Item: "plain", Value: 1}})
 		s := serverOf(fixture.Train(t, ratings, model.Settings{}), Options{})
 		for line, want := range map[string]string{
 			"/v1/users/" + url.PathEscape(id) + "/recommendations?fallback=false": id,
@@ -368,7 +368,7 @@ func FuzzRequest(f *testing.F) {
 }
 
 func ExampleServer() {
-	ratings := matrix.NewRatings([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
+	ratings := matrix.NewInteractions([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
 	m, _ := model.Train(context.Background(), ratings, model.Settings{}, model.Options{})
 	api := New(m, &revision.Manifest{Summary: revision.Summary{Revision: "r1"}}, Options{})
 

@@ -15,11 +15,11 @@ type Baseline struct {
 }
 
 // FitBaseline finds the biases by alternating least squares, items first.
-func FitBaseline(r *matrix.Ratings) *Baseline {
+func FitBaseline(r *matrix.Interactions) *Baseline {
 	sum, _ := moments(r.ByUser.Values)
 	b := &Baseline{
 		Mean: sum / float64(max(1, r.ByUser.Entries())),
-		User: make([]float64, r.ByUser.Height()),
+		User: make([]float64, r.ByUser.Rows()),
 		Item: make([]float64, r.ByUser.Width),
 	}
 	for range baselineRounds {
@@ -32,7 +32,7 @@ func FitBaseline(r *matrix.Ratings) *Baseline {
 // UserBias returns the bias of a user with the given history.
 func (b *Baseline) UserBias(history matrix.Row) float64 { return b.bias(history, b.Item, userDamping) }
 
-func (b *Baseline) refit(biases []float64, rows *matrix.Sparse, others []float64, damping float64) {
+func (b *Baseline) refit(biases []float64, rows *matrix.CSR, others []float64, damping float64) {
 	rows.EachRow(func(i int32, row matrix.Row) { biases[i] = b.bias(row, others, damping) })
 }
 

@@ -14,9 +14,9 @@ const maxLevels = 32
 
 // data is the whole matrix as a formula sees it.
 type data struct {
-	ratings       *matrix.Ratings
+	ratings       *matrix.Interactions
 	mode          matrix.Mode
-	rows, columns *matrix.Sparse
+	rows, columns *matrix.CSR
 	// height and width leave out empty rows and columns, which only a split has.
 	height, width float64
 	// span is the scale's length.
@@ -29,7 +29,7 @@ type data struct {
 	levels func() []float32
 }
 
-func newData(r *matrix.Ratings, mode matrix.Mode) *data {
+func newData(r *matrix.Interactions, mode matrix.Mode) *data {
 	d := &data{ratings: r, mode: mode, rows: r.Rows(mode), columns: r.Columns(mode), span: r.Scale.Max - r.Scale.Min}
 	d.height, d.width = occupied(d.rows), occupied(d.columns)
 	d.middle = centre{(r.Scale.Min + r.Scale.Max) / 2, residue * max(math.Abs(r.Scale.Min), math.Abs(r.Scale.Max))}
@@ -44,8 +44,8 @@ func newData(r *matrix.Ratings, mode matrix.Mode) *data {
 	return d
 }
 
-func occupied(m *matrix.Sparse) (rows float64) {
-	for i := range int32(m.Height()) {
+func occupied(m *matrix.CSR) (rows float64) {
+	for i := range int32(m.Rows()) {
 		if m.Size(i) > 0 {
 			rows++
 		}
@@ -54,7 +54,7 @@ func occupied(m *matrix.Sparse) (rows float64) {
 }
 
 func perColumn[T any](d *data, of func(column matrix.Row) T) []T {
-	results := make([]T, d.columns.Height())
+	results := make([]T, d.columns.Rows())
 	for c := range results {
 		results[c] = of(d.columns.Row(int32(c)))
 	}

@@ -58,7 +58,7 @@ func gravityMass(d *data, kind string) (func(x *Profile) float64, error) {
 		return func(x *Profile) float64 { return x.sum / d.width }, noNegativeValues(d, "gravity with mass=ratings")
 	}
 	largest := 0
-	for i := range int32(d.rows.Height()) {
+	for i := range int32(d.rows.Rows()) {
 		largest = max(largest, d.rows.Size(i))
 	}
 	return func(x *Profile) float64 { return x.Size / float64(largest) }, nil

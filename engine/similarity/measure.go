@@ -22,7 +22,7 @@ type Measure struct {
 
 // Bind applies a measure to the users or the items of r. It refuses data that
 // the measure cannot use.
-func Bind(c Config, r *matrix.Ratings, mode matrix.Mode) (*Measure, error) {
+func Bind(c Config, r *matrix.Interactions, mode matrix.Mode) (*Measure, error) {
 	definition, args, err := c.resolve()
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func newMeasure(d *data, f formula, minOverlap, shrinkage float64) *Measure {
 	if minOverlap > 0 || shrinkage > 0 {
 		m.reach = SharedOnly
 	}
-	m.profiles = matrix.Alloc[Profile](d.rows.Height())
+	m.profiles = matrix.Alloc[Profile](d.rows.Rows())
 	d.rows.EachRow(func(i int32, row matrix.Row) { m.profile(&m.profiles[i], i, row) })
 	return m
 }
@@ -75,10 +75,10 @@ func (m *Measure) profile(x *Profile, self int32, row matrix.Row) {
 }
 
 // Rows returns the rows that are compared.
-func (m *Measure) Rows() *matrix.Sparse { return m.data.rows }
+func (m *Measure) Rows() *matrix.CSR { return m.data.rows }
 
 // Columns returns the transpose of Rows.
-func (m *Measure) Columns() *matrix.Sparse { return m.data.columns }
+func (m *Measure) Columns() *matrix.CSR { return m.data.columns }
 
 // Profiles returns the profile of each of Rows.
 func (m *Measure) Profiles() []Profile { return m.profiles }

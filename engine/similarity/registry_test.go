@@ -38,7 +38,7 @@ func TestDocsListEveryMeasureAndWhatItRefuses(t *testing.T) {
 		documented = append(documented, strings.Trim(cells[1], " `")+": "+strings.TrimSpace(cells[3]))
 	}
 	kinds := []string{"unary", "negative", "continuous"}
-	data := []*matrix.Ratings{fixture.Ratings("a: x y"), fixture.Ratings("a: x=-1 y=1"), diagonal(33, 33)}
+	data := []*matrix.Interactions{fixture.Ratings("a: x y"), fixture.Ratings("a: x=-1 y=1"), diagonal(33, 33)}
 	for _, name := range similarity.Names() {
 		var refused []string
 		for i, r := range data {

@@ -16,7 +16,7 @@ import (
 )
 
 func Example() {
-	ratings := matrix.NewRatings([]matrix.Rating{
+	ratings := matrix.NewInteractions([]matrix.Rating{
 		{User: "ann", Item: "tent", Value: 5}, {User: "ann", Item: "stove", Value: 4},
 		{User: "bo", Item: "tent", Value: 4}, {User: "bo", Item: "stove", Value: 5}, {User: "bo", Item: "kayak", Value: 2},
 		{User: "cy", Item: "kayak", Value: 5},
@@ -50,7 +50,7 @@ func configOf(text string) similarity.Config {
 }
 
 // expect holds s(x→y), on demand and in the table, to six decimals. NaN is undefined.
-func expect(t *testing.T, config string, r *matrix.Ratings, x, y string, want float64) {
+func expect(t *testing.T, config string, r *matrix.Interactions, x, y string, want float64) {
 	t.Helper()
 	mode := matrix.ItemMode
 	if _, ok := r.Users.Find(x); ok {
@@ -197,19 +197,19 @@ func TestGravityFindsTheHeaviestStrangers(t *testing.T) {
 }
 
 // diagonal has as many users as items, each with one entry.
-func diagonal(size, levels int) *matrix.Ratings {
+func diagonal(size, levels int) *matrix.Interactions {
 	entries := make([]matrix.Rating, size)
 	for i := range entries {
 		entries[i] = matrix.Rating{User: strconv.Itoa(i), Item: strconv.Itoa(i), Value: float32(i % levels)}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
 func TestRefusals(t *testing.T) {
 	stars, unary, negative := fixture.Ratings(article), fixture.Ratings("a: x y / b: x"), fixture.Ratings("a: x=-2 y=-1")
 	for _, c := range []struct {
 		config string
-		data   *matrix.Ratings
+		data   *matrix.Interactions
 		want   string
 	}{
 		{"cosinus", stars, "use one of gravity, cosine, "},

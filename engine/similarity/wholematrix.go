@@ -78,12 +78,12 @@ type filling struct {
 	columns *Measure
 	k       int
 	// filler is given, for each column, the columns that have it as a neighbour.
-	filler func(fills *matrix.Sparse) func(row matrix.Row) matrix.Row
+	filler func(fills *matrix.CSR) func(row matrix.Row) matrix.Row
 }
 
 // Resolve returns the measure whose rows are to be compared: m itself, unless
 // it first fills the matrix in, for which it needs one neighbour table built.
-func (m *Measure) Resolve(build func(m *Measure, k int) (*matrix.Sparse, error)) (*Measure, error) {
+func (m *Measure) Resolve(build func(m *Measure, k int) (*matrix.CSR, error)) (*Measure, error) {
 	if m.filling == nil {
 		return m, nil
 	}
@@ -97,13 +97,13 @@ func (m *Measure) Resolve(build func(m *Measure, k int) (*matrix.Sparse, error))
 		return nil, err
 	}
 	fill := m.filling.filler(nearest.Transpose())
-	filled := &matrix.Sparse{Width: m.data.rows.Width}
-	for i := range int32(m.data.rows.Height()) {
+	filled := &matrix.CSR{Width: m.data.rows.Width}
+	for i := range int32(m.data.rows.Rows()) {
 		filled.Append(fill(m.data.rows.Row(i)))
 	}
 	f := m.formula
 	f.filling = nil
-	m.resolved = newMeasure(newData(&matrix.Ratings{ByUser: filled}, matrix.UserMode), f, m.minOverlap, m.shrinkage)
+	m.resolved = newMeasure(newData(&matrix.Interactions{ByUser: filled}, matrix.UserMode), f, m.minOverlap, m.shrinkage)
 	m.resolved.fill = fill
 	return m.resolved, nil
 }
@@ -126,14 +126,14 @@ func significance(d *data, p arguments) (formula, error) {
 	f.filling = &filling{
 		columns: newMeasure(newData(d.ratings, d.mode.Other()), closeness, 0, 0),
 		k:       int(p.number("z")),
-		filler: func(fills *matrix.Sparse) func(matrix.Row) matrix.Row {
+		filler: func(fills *matrix.CSR) func(matrix.Row) matrix.Row {
 			return significanceFiller(d, liking(d, p), fills)
 		},
 	}
 	return f, nil
 }
 
-func significanceFiller(d *data, liked func(float64) bool, fills *matrix.Sparse) func(matrix.Row) matrix.Row {
+func significanceFiller(d *data, liked func(float64) bool, fills *matrix.CSR) func(matrix.Row) matrix.Row {
 	top := d.ratings.Scale.Max
 	weights := perColumn(d, func(column matrix.Row) float64 {
 		sum, _ := moments(column.Values)

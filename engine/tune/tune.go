@@ -64,7 +64,7 @@ func (o *Outcome) Best() Trial { return o.Trials[0] }
 // Search holds out a part of train, and tries settings on it. Whatever the choice
 // is to be judged on must not be in train. If train is too small to divide, the
 // error wraps evaluate.ErrNothingHidden.
-func Search(ctx context.Context, train *matrix.Ratings, task Task) (*Outcome, error) {
+func Search(ctx context.Context, train *matrix.Interactions, task Task) (*Outcome, error) {
 	if err := cmp.Or(task.Validate(), task.Fixed.Validate()); err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ func ExampleSearch() {
 	// Output: binary 50 true
 }
 
-func search(t *testing.T, r *matrix.Ratings, task tune.Task) *tune.Outcome {
+func search(t *testing.T, r *matrix.Interactions, task tune.Task) *tune.Outcome {
 	t.Helper()
 	outcome, err := tune.Search(t.Context(), r, task)
 	if err != nil {

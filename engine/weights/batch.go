@@ -28,8 +28,8 @@ func (l *list) cellsAt(place int) int { return triangle(place) - triangle(l.tail
 
 // lists returns the systems of a table's rows, those of popular items first.
 // Their weights go to the same rows of into.
-func (k *ranking) lists(table, into *matrix.Sparse) []list {
-	lists, members := make([]list, table.Height()), make([]int32, table.Entries()+table.Height())
+func (k *ranking) lists(table, into *matrix.CSR) []list {
+	lists, members := make([]list, table.Rows()), make([]int32, table.Entries()+table.Rows())
 	table.EachRow(func(item int32, row matrix.Row) {
 		l := &lists[k.ranks[item]]
 		l.members, l.row = members[table.Offsets[item]+int64(item):][:0], into.Row(item)
@@ -66,7 +66,7 @@ func inBatches(lists []list, limit int) (batches [][]list) {
 
 // fillCells computes each row of the tail that a batch needs once, and deals it out to the lists.
 func (g *gram) fillCells(ctx context.Context, batch []list) error {
-	tails := &matrix.Sparse{Width: len(g.items)}
+	tails := &matrix.CSR{Width: len(g.items)}
 	var places []float32
 	for _, l := range batch {
 		for len(places) < len(l.members) {

@@ -25,7 +25,7 @@ type crawlers struct {
 // findCrawlers sets aside the users with at least so many entries, and takes them out of the tail's costs.
 func (k *ranking) findCrawlers(entries int) {
 	k.crawlers = crawlers{map[int32][]float32{}, slices.Clone(k.byUser.Offsets)}
-	for user := range int32(k.byUser.Height()) {
+	for user := range int32(k.byUser.Rows()) {
 		row := k.byUser.Row(user)
 		if row.Len() < entries {
 			continue

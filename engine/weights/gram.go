@@ -30,11 +30,11 @@ const (
 
 // ranking is a data set with its items in order of popularity.
 type ranking struct {
-	byItem *matrix.Sparse
+	byItem *matrix.CSR
 	// items holds the item at each rank, and ranks is its inverse.
 	items, ranks []int32
 	// byUser names items by their rank, in ascending order.
-	byUser *matrix.Sparse
+	byUser *matrix.CSR
 	// costs holds, by rank, the number of entries of the item's users.
 	costs []int64
 	// The ranks below dense are multiplied in panels, and those below head are kept.
@@ -42,9 +42,9 @@ type ranking struct {
 	crawlers    crawlers
 }
 
-func newRanking(r *matrix.Ratings) *ranking {
+func newRanking(r *matrix.Interactions) *ranking {
 	byItem := r.ByItem()
-	n := byItem.Height()
+	n := byItem.Rows()
 	k := &ranking{byItem: byItem, items: make([]int32, n), ranks: make([]int32, n), costs: make([]int64, n)}
 	for i := range k.items {
 		k.items[i] = int32(i)
@@ -70,8 +70,8 @@ func newRanking(r *matrix.Ratings) *ranking {
 	return k
 }
 
-func (k *ranking) renumber(byUser *matrix.Sparse) *matrix.Sparse {
-	ranked := &matrix.Sparse{
+func (k *ranking) renumber(byUser *matrix.CSR) *matrix.CSR {
+	ranked := &matrix.CSR{
 		Width: byUser.Width, Offsets: byUser.Offsets,
 		Index: matrix.Alloc[int32](byUser.Entries()), Values: matrix.Alloc[float32](byUser.Entries()),
 	}
@@ -119,7 +119,7 @@ func newGram(ctx context.Context, k *ranking, damping float64) (*gram, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := make([]int64, k.byUser.Height())
+	starts := make([]int64, k.byUser.Rows())
 	k.byUser.EachRow(func(user int32, row matrix.Row) {
 		skipped, _ := slices.BinarySearch(row.Index, k.dense)
 		starts[user] = k.byUser.Offsets[user] + int64(skipped)
@@ -136,8 +136,8 @@ func newGram(ctx context.Context, k *ranking, damping float64) (*gram, error) {
 
 // says returns each user's size to the power −damping, scaled so that the mean
 // entry has a say of 1 and λ keeps its meaning.
-func says(byUser *matrix.Sparse, damping float64) []float32 {
-	says, total := make([]float32, byUser.Height()), 0.0
+func says(byUser *matrix.CSR, damping float64) []float32 {
+	says, total := make([]float32, byUser.Rows()), 0.0
 	for user := range says {
 		size := float64(byUser.Size(int32(user)))
 		says[user] = float32(math.Pow(max(size, 1), -damping)) // processors differ in the bits that this drops
@@ -163,7 +163,7 @@ func narrow(cells []float32, sums []float64) {
 // runs cuts the head's rows at every panelUsers users. runs[i][rank] is the
 // number of an item's entries before cut i.
 func (k *ranking) runs() [][]int32 {
-	runs := make([][]int32, (k.byUser.Height()+panelUsers-1)/panelUsers+1)
+	runs := make([][]int32, (k.byUser.Rows()+panelUsers-1)/panelUsers+1)
 	for i := range runs {
 		runs[i] = make([]int32, k.head)
 		for rank := range k.head {

@@ -39,7 +39,7 @@ const unaryLambda = 300
 
 // DefaultLambda is 300 times the mean square of the values, to two digits.
 // G grows with that square, so the unit of the values does not matter.
-func DefaultLambda(r *matrix.Ratings) float64 {
+func DefaultLambda(r *matrix.Interactions) float64 {
 	squares := 0.0
 	for _, value := range r.ByUser.Values {
 		squares += float64(value) * float64(value)

@@ -22,19 +22,19 @@ const batchCells = 48 << 20
 // Learner learns weights from one data set, and keeps what its runs have in
 // common. It is not safe for concurrent use.
 type Learner struct {
-	ratings    *matrix.Ratings
+	ratings    *matrix.Interactions
 	ranking    *ranking
 	gram       *gram
 	batchCells int
 }
 
 // NewLearner returns a Learner, which does no work until it is used.
-func NewLearner(r *matrix.Ratings) *Learner { return &Learner{ratings: r, batchCells: batchCells} }
+func NewLearner(r *matrix.Interactions) *Learner { return &Learner{ratings: r, batchCells: batchCells} }
 
 // Learn returns a table with the same neighbours as an item table, each with its
 // weight, greatest first. Rows are independent, so the table may be one shard.
 // maxWork is as in neighbours.Options.
-func (l *Learner) Learn(ctx context.Context, table *matrix.Sparse, p Params, maxWork float64) (*matrix.Sparse, error) {
+func (l *Learner) Learn(ctx context.Context, table *matrix.CSR, p Params, maxWork float64) (*matrix.CSR, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (l *Learner) Learn(ctx context.Context, table *matrix.Sparse, p Params, max
 		}
 		l.ranking = newRanking(l.ratings)
 	}
-	learned := &matrix.Sparse{
+	learned := &matrix.CSR{
 		Width: table.Width, Offsets: table.Offsets,
 		Index: matrix.Alloc[int32](table.Entries()), Values: matrix.Alloc[float32](table.Entries()),
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // longTail returns seeded ratings in which a few items are popular and most are rare.
-func longTail(seed uint64, users, items, each int, values ...float32) *matrix.Ratings {
+func longTail(seed uint64, users, items, each int, values ...float32) *matrix.Interactions {
 	random := rand.New(rand.NewPCG(seed, 8))
 	var entries []matrix.Rating
 	for user := range users {
@@ -28,10 +28,10 @@ func longTail(seed uint64, users, items, each int, values ...float32) *matrix.Ra
 			entries = append(entries, matrix.Rating{User: fmt.Sprint(user), Item: fmt.Sprint(item), Value: values[random.IntN(len(values))]})
 		}
 	}
-	return matrix.NewRatings(entries)
+	return matrix.NewInteractions(entries)
 }
 
-func tableOf(t testing.TB, r *matrix.Ratings, measure string, o neighbours.Options) *matrix.Sparse {
+func tableOf(t testing.TB, r *matrix.Interactions, measure string, o neighbours.Options) *matrix.CSR {
 	t.Helper()
 	m, err := similarity.Bind(similarity.Config{Name: measure}, r, matrix.ItemMode)
 	if err != nil {
@@ -44,7 +44,7 @@ func tableOf(t testing.TB, r *matrix.Ratings, measure string, o neighbours.Optio
 	return table
 }
 
-func learn(t testing.TB, l *Learner, table *matrix.Sparse, p Params) *matrix.Sparse {
+func learn(t testing.TB, l *Learner, table *matrix.CSR, p Params) *matrix.CSR {
 	t.Helper()
 	learned, err := l.Learn(t.Context(), table, p, 0)
 	if err != nil {
@@ -54,7 +54,7 @@ func learn(t testing.TB, l *Learner, table *matrix.Sparse, p Params) *matrix.Spa
 }
 
 // routed returns a Learner that takes every route on small data.
-func routed(r *matrix.Ratings, dense, head int32, cells int) *Learner {
+func routed(r *matrix.Interactions, dense, head int32, cells int) *Learner {
 	l := NewLearner(r)
 	l.ranking, l.batchCells = newRanking(r), cells
 	l.ranking.head = min(head, int32(r.Items.Len()))
@@ -63,7 +63,7 @@ func routed(r *matrix.Ratings, dense, head int32, cells int) *Learner {
 }
 
 // plainGram is XᵀDX by its definition.
-func plainGram(r *matrix.Ratings, damping float64) [][]float64 {
+func plainGram(r *matrix.Interactions, damping float64) [][]float64 {
 	g, total := make([][]float64, r.Items.Len()), 0.0
 	for i := range g {
 		g[i] = make([]float64, len(g))
@@ -84,10 +84,10 @@ func plainGram(r *matrix.Ratings, damping float64) [][]float64 {
 }
 
 // checkEquations holds each row to (G_NN + ridge)·w = G_Nj, which has one solution.
-func checkEquations(t *testing.T, r *matrix.Ratings, table, learned *matrix.Sparse, p Params) {
+func checkEquations(t *testing.T, r *matrix.Interactions, table, learned *matrix.CSR, p Params) {
 	t.Helper()
 	g := plainGram(r, p.Damping)
-	for j := range int32(table.Height()) {
+	for j := range int32(table.Rows()) {
 		row := learned.Row(j)
 		if !slices.Equal(slices.Sorted(slices.Values(row.Index)), slices.Sorted(slices.Values(table.Row(j).Index))) {
 			t.Fatalf("item %d has other neighbours than it had", j)
@@ -129,7 +129,7 @@ func TestACrawlerAddsLittleWork(t *testing.T) {
 	for item := range 2 * crawlerEntries {
 		entries = append(entries, matrix.Rating{User: "bot", Item: fmt.Sprint(item), Value: 1}, matrix.Rating{User: fmt.Sprint(item / 4), Item: fmt.Sprint(item), Value: 1})
 	}
-	k := newRanking(matrix.NewRatings(entries))
+	k := newRanking(matrix.NewInteractions(entries))
 	if costliest := slices.Max(k.costs[k.head:]); costliest != 4 {
 		t.Errorf("a rare item costs %d products, not the 4 of its one real user", costliest)
 	}
@@ -172,7 +172,7 @@ func TestThreadsShardsBatchesAndHistoryChangeNoBit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, n := range []int{1, 3, 7} {
 		runtime.GOMAXPROCS(n)
-		shards := make([]*matrix.Sparse, n)
+		shards := make([]*matrix.CSR, n)
 		for i := range shards {
 			shards[i] = learn(t, routed(r, 64, 150, 2000*(n-1)), tableOf(t, r, "jaccard", neighbours.Options{K: 40, Shard: i, Shards: n}), p)
 		}
@@ -225,7 +225,7 @@ func TestEqualItemsShareTheirWeightAtAnyScale(t *testing.T) {
 		for item := range items {
 			entries = append(entries, matrix.Rating{User: "a", Item: fmt.Sprint(item), Value: value}, matrix.Rating{User: "b", Item: fmt.Sprint(item), Value: value / 3})
 		}
-		r := matrix.NewRatings(entries)
+		r := matrix.NewInteractions(entries)
 		learned := learn(t, NewLearner(r), tableOf(t, r, "jaccard", neighbours.Options{K: items}), Params{Lambda: 1e-30})
 		for _, weight := range learned.Values {
 			if !(math.Abs(float64(weight)*(items-1)-1) < 1e-3) {

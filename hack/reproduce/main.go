@@ -33,7 +33,7 @@ func main() {
 func run(ctx context.Context, measures, figure string) error {
 	b := &bench{
 		folder: os.Getenv("KINDRED_DATA"),
-		read:   map[string]*matrix.Ratings{},
+		read:   map[string]*matrix.Interactions{},
 		out:    tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0),
 	}
 	if b.folder == "" {
@@ -58,7 +58,7 @@ func run(ctx context.Context, measures, figure string) error {
 // bench reads data sets, prints figures, and counts those that are wrong.
 type bench struct {
 	folder          string
-	read            map[string]*matrix.Ratings
+	read            map[string]*matrix.Interactions
 	out             *tabwriter.Writer
 	checked, failed int
 }
@@ -82,7 +82,7 @@ func (b *bench) near(got, want, tolerance float64) string {
 	return fmt.Sprintf("%.4f%s", got, b.check(math.Abs(got-want) <= tolerance))
 }
 
-func (b *bench) load(ctx context.Context, path string) (*matrix.Ratings, error) {
+func (b *bench) load(ctx context.Context, path string) (*matrix.Interactions, error) {
 	if r, ok := b.read[path]; ok {
 		return r, nil
 	}

@@ -114,7 +114,7 @@ func (c contender) cells(rivals []contender) string {
 
 // relativeCost is the processor time of a table as a multiple of cosine's, each
 // the least of up to five runs in turn.
-func relativeCost(ctx context.Context, r *matrix.Ratings, settings model.Settings) (float64, error) {
+func relativeCost(ctx context.Context, r *matrix.Interactions, settings model.Settings) (float64, error) {
 	least, began := [2]time.Duration{time.Hour, time.Hour}, processorTime()
 	for run := 0; run < 5 && processorTime()-began < 2*time.Second; run++ {
 		for i, settings := range []model.Settings{settings, {Mode: settings.Mode}} {

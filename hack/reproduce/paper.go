@@ -101,7 +101,7 @@ func (b *bench) figure7(ctx context.Context, path string) error {
 			b.printf("%s\t%d\t%.4f\t%.4f\t%.4f\t%.4f\n", set.name, grid[i].K,
 				gravity[evaluate.RMSE], pearson[evaluate.RMSE], gravity[evaluate.SupportedRMSE], pearson[evaluate.SupportedRMSE])
 		}
-		sections = append(sections, report.Section{Name: set.name, Ratings: b.read[set.path], Trials: trials})
+		sections = append(sections, report.Section{Name: set.name, Interactions: b.read[set.path], Trials: trials})
 	}
 	var page bytes.Buffer
 	if err := report.Write(&page, sections...); err != nil {

@@ -34,10 +34,10 @@ func TestBoughtTogetherSample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, found := m.Ratings.Items.Find("POST"); found || len(m.Catalog.Fields) != 1 {
+	if _, found := m.Interactions.Items.Find("POST"); found || len(m.Catalog.Fields) != 1 {
 		t.Errorf("postage is an item (%v), or the catalogue's %d fields are more than titles", found, len(m.Catalog.Fields))
 	}
-	cakeStand, _ := m.Ratings.Items.Find("22423")
+	cakeStand, _ := m.Interactions.Items.Find("22423")
 	titles := m.Catalog.Field(catalog.Title)
 	for _, item := range m.Table.Row(cakeStand).Index[:3] {
 		if title := titles.Values.At(titles.Of(item)[0]); !strings.Contains(title, "REGENCY TEACUP") {

@@ -91,7 +91,7 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 		return err
 	}
 	return a.writeFile(cmd.Context(), f.report, func(w io.Writer) error {
-		return report.Write(w, report.Section{Name: path.Base(p.Data.URI), Ratings: ratings, Trials: trials})
+		return report.Write(w, report.Section{Name: path.Base(p.Data.URI), Interactions: ratings, Trials: trials})
 	})
 }
 

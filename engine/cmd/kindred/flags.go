@@ -200,7 +200,7 @@ func (f *modelFlags) options(args []string) (pipeline.Options, error) {
 }
 
 // readData reads the data set that o names, and prints its warnings.
-func readData(cmd *cobra.Command, o pipeline.Options) (*matrix.Ratings, *dataset.Summary, error) {
+func readData(cmd *cobra.Command, o pipeline.Options) (*matrix.Interactions, *dataset.Summary, error) {
 	ratings, summary, err := pipeline.Read(cmd.Context(), o)
 	if err == nil {
 		warn(cmd, summary.Warnings...)

@@ -65,7 +65,7 @@ func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 }
 
 // buildMemory is the peak of the hungriest step, with room for the program and its garbage.
-func buildMemory(r *matrix.Ratings, s *dataset.Summary, o pipeline.Options) int64 {
+func buildMemory(r *matrix.Interactions, s *dataset.Summary, o pipeline.Options) int64 {
 	const program = 32 << 20
 	settings := o.Settings.WithDefaults()
 	peak := neighbours.Memory(r, settings.Mode, settings.K)

@@ -83,7 +83,7 @@ type predictionRow struct {
 }
 
 func (a *app) predict(cmd *cobra.Command, m *model.Model, named []dataset.Pair) error {
-	users, items := lookup{mode: matrix.UserMode, ids: m.Ratings.Users}, lookup{mode: matrix.ItemMode, ids: m.Ratings.Items}
+	users, items := lookup{mode: matrix.UserMode, ids: m.Interactions.Users}, lookup{mode: matrix.ItemMode, ids: m.Interactions.Items}
 	pairs := make([]predict.Pair, len(named))
 	for i, pair := range named {
 		pairs[i] = predict.Pair{User: users.index(pair.User), Item: items.index(pair.Item)}
@@ -93,7 +93,7 @@ func (a *app) predict(cmd *cobra.Command, m *model.Model, named []dataset.Pair) 
 	}
 	users.warn(cmd, len(pairs))
 	items.warn(cmd, len(pairs))
-	if r := m.Ratings; r.Scale.Min == r.Scale.Max {
+	if r := m.Interactions; r.Scale.Min == r.Scale.Max {
 		warn(cmd, fmt.Sprintf("every value in the model is %g, and so is every prediction; kindred recommend scores items", r.Scale.Min))
 	} else if r.Transform == matrix.Log {
 		warn(cmd, "the model holds ln(1 + value), and predicts on that scale; build it with --values raw to predict the values themselves")

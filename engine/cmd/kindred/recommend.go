@@ -75,7 +75,9 @@ func (a *app) recommend(cmd *cobra.Command, r *recommend.Recommender, f *recomme
 	}
 	var err error
 	if f.all {
-		err = r.All(cmd.Context(), o, func(user int32, results []recommend.Result) error { return show(m.Ratings.Users.At(user), results) })
+		err = r.All(cmd.Context(), o, func(user int32, results []recommend.Result) error {
+			return show(m.Interactions.Users.At(user), results)
+		})
 	} else if results, failure := f.forOne(cmd, r, o); failure != nil {
 		err = failure
 	} else {
@@ -139,7 +141,7 @@ type reason struct {
 }
 
 func newRecommendation(m *model.Model, user string, result recommend.Result) recommendation {
-	items := m.Ratings.Items
+	items := m.Interactions.Items
 	row := recommendation{User: user, Item: items.At(result.Index), Score: result.Score, Source: result.Source, Title: recommend.Title(m.Catalog, result.Index)}
 	if why := result.Why; why != nil {
 		row.Explanation = &explanation{Because: []reason{}, Remainder: why.Remainder}

@@ -61,7 +61,7 @@ func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFl
 	if cmd.Flags().Changed("user") || f.all && m.Settings.Mode == matrix.UserMode {
 		mode, split, titles = matrix.UserMode, r.SplitUsers, nil
 	}
-	o, ids := f.options(split), m.Ratings.RowIDs(mode)
+	o, ids := f.options(split), m.Interactions.RowIDs(mode)
 	if o.NoFallback = true; !cmd.Flags().Changed("n") {
 		o.N = math.MaxInt32
 	}

@@ -61,7 +61,7 @@ func (f *splitFlags) evaluation(args []string) (evaluate.Options, error) {
 }
 
 // readSplit reads the data set that p names, and divides it by --test or by o.
-func (f *splitFlags) readSplit(cmd *cobra.Command, p pipeline.Options, o evaluate.Options) (*matrix.Ratings, *dataset.Summary, *evaluate.Split, error) {
+func (f *splitFlags) readSplit(cmd *cobra.Command, p pipeline.Options, o evaluate.Options) (*matrix.Interactions, *dataset.Summary, *evaluate.Split, error) {
 	var testFiles []dataset.File
 	if f.test != "" {
 		var err error
@@ -85,7 +85,7 @@ func (f *splitFlags) readSplit(cmd *cobra.Command, p pipeline.Options, o evaluat
 	return ratings, summary, split, nil
 }
 
-func splitByFiles(cmd *cobra.Command, ratings *matrix.Ratings, files []dataset.File, reading dataset.Options, o evaluate.Options) (*evaluate.Split, error) {
+func splitByFiles(cmd *cobra.Command, ratings *matrix.Interactions, files []dataset.File, reading dataset.Options, o evaluate.Options) (*evaluate.Split, error) {
 	test, summary, err := dataset.ReadTest(cmd.Context(), files, reading, ratings)
 	if err == nil && summary.Kind == dataset.Events {
 		o, err = o.ListsOnly()

@@ -118,7 +118,7 @@ func ease(ctx context.Context, args ...string) (easeResult, error) {
 }
 
 // holdOut returns a data set with raw values, and the training side of the split that evaluate and tune make of it.
-func holdOut(ctx context.Context, path string) (all, train *matrix.Ratings, err error) {
+func holdOut(ctx context.Context, path string) (all, train *matrix.Interactions, err error) {
 	all, _, err = pipeline.Read(ctx, pipeline.Options{Data: pipeline.Data{URI: filepath.Join(data, path), Reading: dataset.Options{KeepRaw: true}}})
 	if err != nil {
 		return nil, nil, err
@@ -131,7 +131,7 @@ func holdOut(ctx context.Context, path string) (all, train *matrix.Ratings, err 
 }
 
 // has reports whether r has an entry for a user and an item.
-func has(r *matrix.Ratings, user, item string) bool {
+func has(r *matrix.Interactions, user, item string) bool {
 	u, knownUser := r.Users.Find(user)
 	i, knownItem := r.Items.Find(item)
 	if !knownUser || !knownItem {

@@ -84,12 +84,12 @@ func compareOnNewcomers(ctx context.Context, path string, values matrix.Transfor
 			return err
 		}
 	}
-	noNeighbours := &matrix.Sparse{Width: known.Items.Len(), Offsets: make([]int64, known.Items.Len()+1)}
-	return printNewcomers(ctx, "popular items (the fallback)", &model.Model{Ratings: known, Table: noNeighbours}, people)
+	noNeighbours := &matrix.CSR{Width: known.Items.Len(), Offsets: make([]int64, known.Items.Len()+1)}
+	return printNewcomers(ctx, "popular items (the fallback)", &model.Model{Interactions: known, Table: noNeighbours}, people)
 }
 
 // setAside takes some users out of the data set. What train lacks of them is hidden.
-func setAside(all, train *matrix.Ratings, liked float32) (known *matrix.Ratings, people []newcomer) {
+func setAside(all, train *matrix.Interactions, liked float32) (known *matrix.Interactions, people []newcomer) {
 	var entries []matrix.Rating
 	random := rand.New(rand.NewPCG(1, 1))
 	for user := range int32(all.Users.Len()) {
@@ -109,7 +109,7 @@ func setAside(all, train *matrix.Ratings, liked float32) (known *matrix.Ratings,
 			people = append(people, person)
 		}
 	}
-	return matrix.NewRatings(entries), people
+	return matrix.NewInteractions(entries), people
 }
 
 func printNewcomers(ctx context.Context, name string, m *model.Model, people []newcomer) error {
@@ -149,7 +149,7 @@ func (n newcomer) ndcg(ctx context.Context, r *recommend.Recommender, events int
 		if place < len(n.wanted) {
 			ideal += discount
 		}
-		if slices.Contains(n.wanted, r.Model().Ratings.Items.At(result.Index)) {
+		if slices.Contains(n.wanted, r.Model().Interactions.Items.At(result.Index)) {
 			gain += discount
 		}
 	}

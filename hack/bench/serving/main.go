@@ -100,8 +100,8 @@ func describe(ctx context.Context, model string) (routes []route, size int64, er
 		return all
 	}
 	return []route{
-		{"recommendations", paths("/v1/users/%s/recommendations", opened.Model.Ratings.Users)},
-		{"similar items", paths("/v1/items/%s/similar", opened.Model.Ratings.Items)},
+		{"recommendations", paths("/v1/users/%s/recommendations", opened.Model.Interactions.Users)},
+		{"similar items", paths("/v1/items/%s/similar", opened.Model.Interactions.Items)},
 	}, size, nil
 }
 

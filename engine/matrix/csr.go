@@ -9,10 +9,10 @@ import (
 	"kindred.dev/kindred/engine/parallel"
 )
 
-// Sparse is a matrix in compressed rows. A stored 0 is an entry like any other.
+// CSR is a matrix in compressed sparse rows. A stored 0 is an entry like any other.
 // Interactions keep each row in ascending index order, a neighbour table keeps
 // it best first.
-type Sparse struct {
+type CSR struct {
 	// Width is the number of columns.
 	Width int
 	// Offsets holds each row's start in Index and Values, and then their end.
@@ -38,23 +38,23 @@ func (r Row) Find(column int32) (float32, bool) {
 	return 0, false
 }
 
-// Height is the number of rows.
-func (m *Sparse) Height() int { return max(0, len(m.Offsets)-1) }
+// Rows is the number of rows.
+func (m *CSR) Rows() int { return max(0, len(m.Offsets)-1) }
 
 // Entries is the number of stored values.
-func (m *Sparse) Entries() int { return len(m.Index) }
+func (m *CSR) Entries() int { return len(m.Index) }
 
 // Size is the number of entries in row i.
-func (m *Sparse) Size(i int32) int { return int(m.Offsets[i+1] - m.Offsets[i]) }
+func (m *CSR) Size(i int32) int { return int(m.Offsets[i+1] - m.Offsets[i]) }
 
 // Row returns row i, which shares the matrix's memory.
-func (m *Sparse) Row(i int32) Row {
+func (m *CSR) Row(i int32) Row {
 	start, end := m.Offsets[i], m.Offsets[i+1]
 	return Row{m.Index[start:end:end], m.Values[start:end:end]}
 }
 
 // Append adds a copy of row below the others.
-func (m *Sparse) Append(row Row) {
+func (m *CSR) Append(row Row) {
 	if len(m.Offsets) == 0 {
 		m.Offsets = append(m.Offsets, 0)
 	}
@@ -65,18 +65,18 @@ func (m *Sparse) Append(row Row) {
 
 // Split returns parts+1 row numbers that cut the matrix into runs of rows with
 // about equally many entries.
-func (m *Sparse) Split(parts int) []int32 {
+func (m *CSR) Split(parts int) []int32 {
 	cuts := make([]int32, parts+1)
 	for part := 1; part < parts; part++ {
 		share := int64(m.Entries()) * int64(part) / int64(parts)
-		cuts[part] = int32(sort.Search(m.Height(), func(i int) bool { return m.Offsets[i] >= share }))
+		cuts[part] = int32(sort.Search(m.Rows(), func(i int) bool { return m.Offsets[i] >= share }))
 	}
-	cuts[parts] = int32(m.Height())
+	cuts[parts] = int32(m.Rows())
 	return cuts
 }
 
 // EachRow calls visit for every row, from several threads if the matrix is large.
-func (m *Sparse) EachRow(visit func(i int32, row Row)) {
+func (m *CSR) EachRow(visit func(i int32, row Row)) {
 	parts := min(parallel.Threads(), 1+m.Entries()>>15)
 	cuts := m.Split(parts)
 	parallel.Run(parts, func(part int) {
@@ -87,22 +87,22 @@ func (m *Sparse) EachRow(visit func(i int32, row Row)) {
 }
 
 // Transpose swaps rows and columns. The result's rows are in index order.
-func (m *Sparse) Transpose() *Sparse {
+func (m *CSR) Transpose() *CSR {
 	// Each part needs a counter for every column, which bounds their number.
 	parts := max(1, min(parallel.Threads(), m.Entries()/(m.Width+1<<14)))
 	cuts := m.Split(parts)
 	next := make([][]int64, parts)
 	parallel.Run(parts, func(part int) {
 		counts := make([]int64, m.Width)
-		if m.Height() > 0 {
+		if m.Rows() > 0 {
 			for _, column := range m.Index[m.Offsets[cuts[part]]:m.Offsets[cuts[part+1]]] {
 				counts[column]++
 			}
 		}
 		next[part] = counts
 	})
-	t := &Sparse{
-		Width:   m.Height(),
+	t := &CSR{
+		Width:   m.Rows(),
 		Offsets: make([]int64, m.Width+1),
 		Index:   Alloc[int32](m.Entries()),
 		Values:  Alloc[float32](m.Entries()),

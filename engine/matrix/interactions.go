@@ -29,13 +29,13 @@ type Scale struct {
 	Max float64 `json:"max"`
 }
 
-// Ratings is a data set: who did what, and how much. A user or an item may have
+// Interactions is a data set: who did what, and how much. A user or an item may have
 // no entries, as in the training side of a split. It is never changed once in
 // use, and is then safe for concurrent use.
-type Ratings struct {
+type Interactions struct {
 	Users, Items IDs
 	// ByUser has a row for each user and a column for each item.
-	ByUser *Sparse
+	ByUser *CSR
 	// Scale is the declared range of the values, or else their own.
 	Scale Scale
 	// Transform has been applied to the values. A request's values need it too.
@@ -48,22 +48,22 @@ type Ratings struct {
 	Trend []float32
 
 	transpose sync.Once
-	byItem    *Sparse
+	byItem    *CSR
 }
 
 // ByItem returns the transpose of ByUser, which is made on first use.
-func (r *Ratings) ByItem() *Sparse {
+func (r *Interactions) ByItem() *CSR {
 	r.transpose.Do(func() { r.byItem = r.ByUser.Transpose() })
 	return r.byItem
 }
 
 // SetByItem supplies a stored transpose, before the first use of ByItem.
-func (r *Ratings) SetByItem(byItem *Sparse) {
+func (r *Interactions) SetByItem(byItem *CSR) {
 	r.transpose.Do(func() { r.byItem = byItem })
 }
 
 // Rows returns the matrix whose rows are compared in a mode.
-func (r *Ratings) Rows(mode Mode) *Sparse {
+func (r *Interactions) Rows(mode Mode) *CSR {
 	if mode == UserMode {
 		return r.ByUser
 	}
@@ -71,7 +71,7 @@ func (r *Ratings) Rows(mode Mode) *Sparse {
 }
 
 // Columns returns the transpose of Rows.
-func (r *Ratings) Columns(mode Mode) *Sparse {
+func (r *Interactions) Columns(mode Mode) *CSR {
 	if mode == UserMode {
 		return r.ByItem()
 	}
@@ -79,7 +79,7 @@ func (r *Ratings) Columns(mode Mode) *Sparse {
 }
 
 // RowIDs returns the ids of Rows.
-func (r *Ratings) RowIDs(mode Mode) IDs {
+func (r *Interactions) RowIDs(mode Mode) IDs {
 	if mode == UserMode {
 		return r.Users
 	}
@@ -92,9 +92,9 @@ type Rating struct {
 	Value      float32
 }
 
-// NewRatings builds a data set from entries in memory. Of repeated pairs the
+// NewInteractions builds a data set from entries in memory. Of repeated pairs the
 // last wins. Package dataset reads files, and is far faster on large ones.
-func NewRatings(entries []Rating) *Ratings {
+func NewInteractions(entries []Rating) *Interactions {
 	sorted := slices.Clone(entries)
 	slices.Reverse(sorted)
 	byPair := func(a, b Rating) int { return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Item, b.Item)) }
@@ -105,8 +105,8 @@ func NewRatings(entries []Rating) *Ratings {
 	for i, entry := range sorted {
 		users[i], items[i] = entry.User, entry.Item
 	}
-	r := &Ratings{Users: NewIDs(users...), Items: NewIDs(items...), Transform: Raw}
-	r.ByUser = &Sparse{Width: r.Items.Len(), Offsets: make([]int64, r.Users.Len()+1)}
+	r := &Interactions{Users: NewIDs(users...), Items: NewIDs(items...), Transform: Raw}
+	r.ByUser = &CSR{Width: r.Items.Len(), Offsets: make([]int64, r.Users.Len()+1)}
 	for i, entry := range sorted {
 		user, _ := r.Users.Find(entry.User)
 		item, _ := r.Items.Find(entry.Item)
