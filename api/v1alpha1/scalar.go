@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"time"
+
+	"kindred.dev/kindred/engine/parse"
 )
 
 // Scalar is the text of a value that may be written as a string, a number or a boolean.
@@ -55,24 +56,11 @@ func (q *Quantity) UnmarshalJSON(data []byte) error { return (*Scalar)(q).Unmars
 // +kubebuilder:validation:MaxLength=32
 type Duration string
 
-var (
-	durationPart  = regexp.MustCompile(`([0-9]+(?:\.[0-9]+)?)([ywdhms])`)
-	durationUnits = map[string]time.Duration{
-		"y": 365 * 24 * time.Hour, "w": 7 * 24 * time.Hour, "d": 24 * time.Hour,
-		"h": time.Hour, "m": time.Minute, "s": time.Second,
-	}
-)
-
 // Parse returns the length of time, which is 0 if d is empty.
 func (d Duration) Parse() (time.Duration, error) {
-	var total float64
-	matched := 0
-	for _, part := range durationPart.FindAllStringSubmatch(string(d), -1) {
-		count, _ := strconv.ParseFloat(part[1], 64) // An overflow gives +Inf, refused below.
-		total += count * float64(durationUnits[part[2]])
-		matched += len(part[0])
-	}
-	if matched != len(d) || total >= math.MaxInt64 {
+	seconds, ok := parse.Seconds(string(d))
+	total := seconds * float64(time.Second)
+	if !ok || total >= math.MaxInt64 {
 		return 0, fmt.Errorf("%q is not a length of time under 290 years; write it like 90d, 12h or 1h30m", string(d))
 	}
 	return time.Duration(total), nil

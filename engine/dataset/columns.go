@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // section comes before the names of settings in messages.
@@ -232,7 +233,7 @@ func looksLikeTime(cell string) bool {
 	if number, err := strconv.ParseFloat(cell, 64); err == nil {
 		return number >= firstCompactDate
 	}
-	_, _, err := parseDate([]byte(cell), "")
+	_, _, err := parse.Date([]byte(cell), "")
 	return err == nil
 }
 

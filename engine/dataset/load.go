@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // loader is one pass over the files.
@@ -136,8 +137,8 @@ func (l *loaded) checkEvents() error {
 
 // otherDecimal returns the decimal mark, if some number was read with the wrong one.
 func (l *loaded) otherDecimal() (string, error) {
-	point, comma := l.clues[decimalPoint].found(), l.clues[decimalComma].found()
-	byPoint, byComma := l.clues[pointOrThousands], l.clues[commaOrThousands]
+	point, comma := l.hints[parse.DecimalPoint].found(), l.hints[parse.DecimalComma].found()
+	byPoint, byComma := l.hints[parse.PointOrThousands], l.hints[parse.CommaOrThousands]
 	switch {
 	case l.options.Decimal != "":
 		return "", nil
@@ -150,7 +151,7 @@ func (l *loaded) otherDecimal() (string, error) {
 	}
 	// 1.234 is in doubt only among whole numbers, where points often group digits.
 	doubt := byComma
-	if byPoint.found() && (comma || l.clues[wholeNumber].found() && (l.layout.counts() || l.layout.head.Delimiter == ";")) {
+	if byPoint.found() && (comma || l.hints[parse.WholeNumber].found() && (l.layout.counts() || l.layout.head.Delimiter == ";")) {
 		doubt.add(byPoint)
 	}
 	if doubt.found() {
@@ -161,7 +162,7 @@ func (l *loaded) otherDecimal() (string, error) {
 
 // otherDateOrder returns the order of dates, if some date was read in the wrong one.
 func (l *loaded) otherDateOrder() (string, error) {
-	day, month, doubt := l.clues[dayFirst], l.clues[monthFirst], l.clues[dayOrMonth]
+	day, month, doubt := l.hints[parse.DayFirst], l.hints[parse.MonthFirst], l.hints[parse.DayOrMonth]
 	switch {
 	case day.found() && month.found():
 		return "", fault.New(fault.InvalidData, "%s gives the day first, but %s the month; mend the dates, or set dataset.dateOrder or dataset.columns.time", day.text, month.text)

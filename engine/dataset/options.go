@@ -3,14 +3,13 @@ package dataset
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // None, given for a column, says that no column has that role.
@@ -132,24 +131,12 @@ func oneOf[T ~string](setting string, value T, choices ...T) error {
 	return fault.New(fault.InvalidSettings, "dataset.%s is %q; it must be one of %q", setting, value, choices)
 }
 
-var (
-	spanPattern = regexp.MustCompile(`^(\d{1,9}(\.\d+)?[smhdwy])+$`)
-	spanPart    = regexp.MustCompile(`([\d.]+)(.)`)
-	unitSeconds = map[string]float64{"s": 1, "m": 60, "h": 3600, "d": day, "w": 7 * day, "y": 365 * day}
-)
-
 const day = 24 * 60 * 60
 
 // seconds reads a span such as "90d" or "1h30m". The empty one is 0.
 func seconds(setting, span string) (float64, error) {
-	var total float64
-	if spanPattern.MatchString(strings.TrimSpace(span)) {
-		for _, part := range spanPart.FindAllStringSubmatch(span, -1) {
-			count, _ := strconv.ParseFloat(part[1], 64) // the pattern has vouched for it
-			total += count * unitSeconds[part[2]]
-		}
-	}
-	if span != "" && total == 0 {
+	total, ok := parse.Seconds(strings.TrimSpace(span))
+	if !ok || span != "" && total == 0 {
 		return 0, fault.New(fault.InvalidSettings, "dataset.%s is %q; write a span such as 12h, 90d, 8w or 2y", setting, span)
 	}
 	return total, nil

@@ -5,9 +5,32 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"time"
 
 	"kindred.dev/kindred/engine/dataset/table"
+	"kindred.dev/kindred/engine/parse"
 )
+
+// A stamp is a time: Unix seconds << stampBits | microseconds, so that whole
+// seconds pack well. The stamp 0 is no time, as are the dates before 1970 that
+// databases write for none.
+const stampBits = 20
+
+func stampOf(seconds, micros int64) uint64 {
+	if seconds < 0 || micros < 0 {
+		return 0
+	}
+	return uint64(seconds)<<stampBits | uint64(micros)
+}
+
+func timeOf(stamp uint64) time.Time {
+	if stamp == 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(stamp>>stampBits), int64(stamp&(1<<stampBits-1))*1000).UTC()
+}
+
+var errNotTime = errors.New("is not a time such as 1700000000 or 2024-01-31 12:00; check dataset.dateOrder, or set dataset.columns.time to another column or to none")
 
 // numbering is how numbers stand for times. It is told from the range of a whole column.
 type numbering uint8
@@ -65,8 +88,11 @@ func (n numbering) stamp(whole uint64, fraction float64) (uint64, error) {
 				text[i], whole = '0'+byte(whole%10), whole/10
 			}
 		}
-		stamp, _, err := parseDate(text[:length], "")
-		return stamp, err
+		date, _, err := parse.Date(text[:length], "")
+		if err != nil {
+			return 0, errNotTime
+		}
+		return stampOf(date.Unix(), 0), nil
 	case whole < lastSecond:
 		micros = whole*1e6 + uint64(math.Round(fraction*1e6))
 	case whole < lastSecond*1e3:
@@ -220,10 +246,10 @@ func (w *worker) realTime(row int, number float64) uint64 {
 var errRoundedTime = errors.New("is a time that has lost its last digits; export the column as text, or set dataset.columns.time to none")
 
 func (w *worker) textTime(row int, cell []byte) uint64 {
-	stamp, found, err := parseDate(cell, w.options.DateOrder)
+	date, found, err := parse.Date(cell, w.options.DateOrder)
 	if err == nil {
 		w.note(found, row, timeRole)
-		return stamp
+		return stampOf(date.Unix(), int64(date.Nanosecond()/1000))
 	}
 	if isNull(view(cell)) {
 		return 0
@@ -232,10 +258,10 @@ func (w *worker) textTime(row int, cell []byte) uint64 {
 	if len(cell) < shortestExact && bytes.Contains(cell, []byte("E+")) {
 		return w.checkTime(row)(0, errRoundedTime)
 	}
-	if number, _, err := parseNumber(cell, ""); err == nil {
+	if number, _, err := parse.Number(cell, ""); err == nil {
 		return w.realTime(row, number)
 	}
-	return w.checkTime(row)(0, err)
+	return w.checkTime(row)(0, errNotTime)
 }
 
 func (w *worker) checkTime(row int) func(uint64, error) uint64 {

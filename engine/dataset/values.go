@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"kindred.dev/kindred/engine/dataset/table"
+	"kindred.dev/kindred/engine/parse"
 )
 
 var (
@@ -68,7 +69,7 @@ func (w *worker) readTextValues(column *table.Column, cells []uint64) {
 		if w.dropped[row] {
 			continue
 		}
-		value, found, err := parseNumber(data[span.Start:span.End], w.options.Decimal)
+		value, found, err := parse.Number(data[span.Start:span.End], w.options.Decimal)
 		switch {
 		case span.Start == span.End:
 			w.noValue(row)
@@ -111,7 +112,7 @@ func (w *worker) checkValue(row int, value float64) uint64 {
 func (w *worker) rejectValue(row int, value float64) {
 	switch scale := w.options.Scale; {
 	case math.IsNaN(value) || math.IsInf(value, 0):
-		w.reject(row, valueRole, errNotNumber)
+		w.reject(row, valueRole, parse.ErrNotNumber)
 	case scale != nil:
 		w.reject(row, valueRole, fmt.Errorf("is outside the scale %g:%g (dataset.scale)", scale.Min, scale.Max))
 	default:

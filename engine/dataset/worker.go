@@ -6,6 +6,7 @@ import (
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // MaxRows is the limit on the number of rows in a data set.
@@ -39,7 +40,7 @@ type findings struct {
 	stamps, numbers extent
 	// fractions says that some time is no whole second.
 	fractions bool
-	clues     [clueCount]example
+	hints     [parse.HintCount]example
 
 	// These are by role: an id that ends in .0, what stood for no id, and which exclusions were met.
 	dotted   [2]example
@@ -60,8 +61,8 @@ func (f *findings) add(other *findings) {
 	f.stamps.add(other.stamps)
 	f.numbers.add(other.numbers)
 	f.fractions = f.fractions || other.fractions
-	for i := range f.clues {
-		f.clues[i].add(other.clues[i])
+	for i := range f.hints {
+		f.hints[i].add(other.hints[i])
 	}
 	for role := range f.dotted {
 		f.dotted[role].add(other.dotted[role])
@@ -112,9 +113,9 @@ func (f *fewTexts) add(texts ...string) {
 	}
 }
 
-func (w *worker) note(found clue, row, role int) {
-	if found != noClue {
-		w.clues[found].note(w.batch, row, w.slots[role])
+func (w *worker) note(found parse.Hint, row, role int) {
+	if found != parse.NoHint {
+		w.hints[found].note(w.batch, row, w.slots[role])
 	}
 }
 

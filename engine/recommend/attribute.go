@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // attribute is a field of the catalogue, with indexes that are made on first use.
@@ -41,7 +41,11 @@ func newAttribute(field *catalog.Field) *attribute {
 }
 
 func (a *attribute) readNumbers() *numbers {
-	n := &numbers{byCode: dataset.Numbers(a.Values)}
+	texts := make([]string, a.Values.Len())
+	for code := range texts {
+		texts[code] = a.Values.At(int32(code))
+	}
+	n := &numbers{byCode: parse.Numbers(texts)}
 	var codes []int32
 	for code, number := range n.byCode {
 		if !math.IsNaN(number) {

@@ -1,31 +1,14 @@
-package dataset
+package parse
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 	"time"
 )
 
-// A stamp is a time: Unix seconds << stampBits | microseconds, so that whole
-// seconds pack well. The stamp 0 is no time, as are the dates before 1970 that
-// databases write for none.
-const stampBits = 20
-
-func stampOf(seconds, micros int64) uint64 {
-	if seconds < 0 || micros < 0 {
-		return 0
-	}
-	return uint64(seconds)<<stampBits | uint64(micros)
-}
-
-func timeOf(stamp uint64) time.Time {
-	if stamp == 0 {
-		return time.Time{}
-	}
-	return time.Unix(int64(stamp>>stampBits), int64(stamp&(1<<stampBits-1))*1000).UTC()
-}
-
-var errNotTime = errors.New("is not a time such as 1700000000 or 2024-01-31 12:00; check dataset.dateOrder, or set dataset.columns.time to another column or to none")
+// ErrNotDate follows the text in a message.
+var ErrNotDate = errors.New("is not a date")
 
 var (
 	months = strings.Fields("january february march april may june july august september october november december")
@@ -54,26 +37,25 @@ type dateText struct {
 	east int
 }
 
-// parseDate reads the usual spellings of a date with or without a time of day,
+// Date reads the usual spellings of a date with or without a time of day,
 // which is in UTC unless it says otherwise. The order is "dmy", "mdy" or not known,
-// in which case the month is first where it can be.
-func parseDate(cell []byte, order string) (uint64, clue, error) {
+// in which case the month is first where it can be. MySQL's 0000-00-00 is the zero time.
+func Date(cell []byte, order string) (time.Time, Hint, error) {
 	d := dateText{text: cell}
 	d.skipISO()
 	for d.at < len(cell) {
 		if !d.next() {
-			return 0, noClue, errNotTime
+			return time.Time{}, NoHint, ErrNotDate
 		}
 	}
-	year, month, dayOfMonth, found := d.date(order)
+	year, month, dayOfMonth, hint := d.date(order)
 	if d.count == 3 && d.numbers == [3]int{} {
-		return 0, noClue, nil // MySQL's 0000-00-00
+		return time.Time{}, NoHint, nil
 	}
 	if !isDate(year, month, dayOfMonth) || d.hour > 24 || d.minute > 59 || d.second > 60 {
-		return 0, noClue, errNotTime
+		return time.Time{}, NoHint, ErrNotDate
 	}
-	seconds := time.Date(year, time.Month(month), dayOfMonth, d.hour, d.minute, d.second, 0, time.UTC).Unix()
-	return stampOf(seconds-int64(d.east), int64(d.micros)), found, nil
+	return time.Date(year, time.Month(month), dayOfMonth, d.hour, d.minute, d.second-d.east, 1000*d.micros, time.UTC), hint, nil
 }
 
 func isDate(year, month, dayOfMonth int) bool {
@@ -159,7 +141,7 @@ func (d *dateText) next() bool {
 		return d.offset()
 	case c == '(' && d.clocked:
 		d.at = len(d.text) // JavaScript adds the zone's name
-	case c == 0xe2 && strings.HasPrefix(view(d.text[d.at:]), "\u202f"):
+	case c == 0xe2 && bytes.HasPrefix(d.text[d.at:], []byte("\u202f")):
 		d.at += len("\u202f")
 	default:
 		d.at++
@@ -227,30 +209,30 @@ func (d *dateText) word() bool {
 }
 
 // date sorts out the numbers. The month is 0 if they are no date.
-func (d *dateText) date(order string) (year, month, dayOfMonth int, found clue) {
+func (d *dateText) date(order string) (year, month, dayOfMonth int, hint Hint) {
 	a, b, c := d.numbers[0], d.numbers[1], d.numbers[2]
 	switch {
 	case d.month > 0 && d.count == 2 && d.digits[0] == 4:
-		return a, d.month, b, noClue
+		return a, d.month, b, NoHint
 	case d.month > 0 && d.count == 2:
-		return fullYear(b, d.digits[1]), d.month, a, noClue
+		return fullYear(b, d.digits[1]), d.month, a, NoHint
 	case d.month > 0 || d.count < 3:
-		return 0, 0, 0, noClue
+		return 0, 0, 0, NoHint
 	case d.digits[0] == 4:
-		return a, b, c, noClue
+		return a, b, c, NoHint
 	}
 	year = fullYear(c, d.digits[2])
 	switch {
 	case order == "dmy", order == "" && d.dotted, a == b:
-		return year, b, a, noClue
+		return year, b, a, NoHint
 	case order == "mdy":
-		return year, a, b, noClue
+		return year, a, b, NoHint
 	case a > 12:
-		return year, b, a, dayFirst
+		return year, b, a, DayFirst
 	case b > 12:
-		return year, a, b, monthFirst
+		return year, a, b, MonthFirst
 	}
-	return year, a, b, dayOrMonth
+	return year, a, b, DayOrMonth
 }
 
 // fullYear takes two digits as POSIX does. Other lengths than 2 and 4 make no date.
