@@ -50,7 +50,7 @@ func (r *Recommender) explain(page []Result, history matrix.Row, m method, s *se
 				return err
 			}
 		}
-		explanations[i] = best.explanation(result.Score, multiplier(result.Score, s.factor(result.Index)), values)
+		explanations[i] = best.explanation(result.Score, multiplier(result.Score, s.Factor(result.Index)), values)
 		result.Why = &explanations[i]
 	}
 	return nil

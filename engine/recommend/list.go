@@ -1,6 +1,10 @@
 package recommend
 
-import "slices"
+import (
+	"slices"
+
+	"kindred.dev/kindred/engine/filter"
+)
 
 // scorer offers every candidate that may still matter to a selection. It may be
 // called again, and must then give the same scores.
@@ -27,7 +31,7 @@ func (s *space) newList(o Options) (*list, error) {
 		return nil, err
 	}
 	l := s.lists.Get().(*list)
-	l.rules, l.repeats, l.results = rules, o.Repeats, l.results[:0]
+	l.Rules, l.repeats, l.results = rules, o.Repeats, l.results[:0]
 	l.offset = min(o.Offset, l.size)
 	l.length = l.offset + min(o.N, l.size)
 	if o.Only == nil {
@@ -47,22 +51,22 @@ func (s *space) newList(o Options) (*list, error) {
 			l.open.remove(i)
 		}
 	}
-	l.filters = slices.DeleteFunc(l.filters, l.narrowIfRare)
+	l.Filters = slices.DeleteFunc(l.Filters, l.narrowIfRare)
 	return l, nil
 }
 
 // narrowIfRare applies a filter at once if few items meet it. A common one is
 // quicker to try on the few candidates that score high enough.
-func (l *list) narrowIfRare(filter condition) bool {
+func (l *list) narrowIfRare(condition filter.Condition) bool {
 	matches := 0
-	for _, items := range filter.matches {
+	for _, items := range condition.Matches {
 		matches += len(items)
 	}
-	if filter.negated || matches > l.most/8 {
+	if condition.Negated || matches > l.most/8 {
 		return false
 	}
 	clear(l.spare)
-	for _, items := range filter.matches {
+	for _, items := range condition.Matches {
 		for _, item := range items {
 			l.spare.add(item)
 		}
@@ -88,7 +92,7 @@ func (l *list) full() bool { return len(l.results) == l.length }
 // Caps can refuse any number of them, so each further round asks for more.
 func (l *list) fill(source Source, score scorer) {
 	spare := 1
-	if len(l.caps) > 0 {
+	if len(l.Caps) > 0 {
 		spare = 2
 	}
 	for ; !l.full(); spare *= 4 {
@@ -101,8 +105,8 @@ func (l *list) fill(source Source, score scorer) {
 		score(&l.selection)
 		best := l.sorted()
 		for _, key := range best {
-			if i := key.index(); !l.full() && l.hasRoom(i) {
-				l.count(i)
+			if i := key.index(); !l.full() && l.HasRoom(i) {
+				l.Count(i)
 				l.open.remove(i)
 				l.most--
 				l.results = append(l.results, Result{Index: i, Score: key.score(), Source: source})
@@ -116,13 +120,11 @@ func (l *list) fill(source Source, score scorer) {
 
 // closeFullQuotas rules out the items that have a value whose cap is reached.
 func (l *list) closeFullQuotas() {
-	for i := range l.caps {
-		if quota := &l.caps[i]; len(quota.filled) > 0 {
-			for _, code := range quota.filled {
-				l.open.removeEach(quota.items().Row(code).Index)
-			}
-			quota.filled, l.most = nil, l.open.count()
+	if capped := l.TakeCapped(); len(capped) > 0 {
+		for _, items := range capped {
+			l.open.removeEach(items)
 		}
+		l.most = l.open.count()
 	}
 }
 

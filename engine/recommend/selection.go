@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"kindred.dev/kindred/engine/filter"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -45,7 +46,7 @@ const leastFloor = math.SmallestNonzeroFloat32
 
 // selection keeps the best candidates that a list's options allow.
 type selection struct {
-	rules
+	filter.Rules
 	size int
 	// open holds the candidates that are not ruled out yet, and most is at least their number.
 	open bitset
@@ -74,7 +75,7 @@ func newSelection(size int) selection {
 
 func (s *selection) begin(want int) {
 	s.want, s.heap, s.floor = want, s.heap[:0], leastFloor
-	s.headroom = s.greatestFactor() * (1 + 1e-6)
+	s.headroom = s.MaxFactor() * (1 + 1e-6)
 }
 
 func (s *selection) offer(i int32, score float32) {
@@ -83,13 +84,13 @@ func (s *selection) offer(i int32, score float32) {
 	}
 }
 
-func (s *selection) admits(i int32) bool { return s.open.has(i) && s.passes(i) }
+func (s *selection) admits(i int32) bool { return s.open.has(i) && s.Passes(i) }
 
 func (s *selection) boosted(i int32, score float32) float32 {
-	if len(s.boosts) == 0 {
+	if len(s.Boosts) == 0 {
 		return score
 	}
-	return toScore(float64(score) * multiplier(score, s.factor(i)))
+	return toScore(float64(score) * multiplier(score, s.Factor(i)))
 }
 
 func (s *selection) keep(k key) {

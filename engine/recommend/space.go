@@ -3,12 +3,12 @@ package recommend
 import (
 	"hash/maphash"
 	"math/bits"
-	"slices"
 	"strings"
 	"sync"
 
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/filter"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -19,17 +19,12 @@ type space struct {
 	// pointers, where a map would have the collector visit every id.
 	slots      []int32
 	seed       maphash.Seed
-	attributes []*attribute
+	attributes *filter.Index
 	lists      sync.Pool
 }
 
 func newSpace(ids matrix.IDs, c *catalog.Catalog) *space {
-	s := &space{ids: ids}
-	if c != nil {
-		for i := range c.Fields {
-			s.attributes = append(s.attributes, newAttribute(&c.Fields[i]))
-		}
-	}
+	s := &space{ids: ids, attributes: filter.NewIndex(c)}
 	s.lists.New = func() any {
 		return &list{space: s, selection: newSelection(ids.Len()), spare: newBitset(ids.Len())}
 	}
@@ -69,45 +64,34 @@ func (s *space) split(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 }
 
-// attribute returns nil if there is none of that name.
-func (s *space) attribute(name string) *attribute {
-	for _, a := range s.attributes {
-		if a.Name == name {
-			return a
-		}
+// parseRules binds a list's filters, boosts and caps to the catalogue.
+func (s *space) parseRules(o Options) (rules filter.Rules, err error) {
+	if rules.Filters, err = parseEach("filter", o.Filter, s.attributes.ParseCondition); err != nil {
+		return rules, err
 	}
-	return nil
+	if rules.Boosts, err = parseEach("boost", o.Boost, s.attributes.ParseBoost); err != nil {
+		return rules, err
+	}
+	rules.Caps, err = parseEach("cap", o.Cap, s.attributes.ParseCap)
+	return rules, err
 }
 
-// attributeFor is attribute for an option that needs one.
-func (s *space) attributeFor(option, name string) (*attribute, error) {
-	if a := s.attribute(name); a != nil {
-		return a, nil
+func parseEach[Rule any](option string, texts []string, parse func(string) (Rule, error)) (rules []Rule, err error) {
+	for _, text := range texts {
+		rule, err := parse(text)
+		if err != nil {
+			return nil, invalid(option, "%v", err)
+		}
+		rules = append(rules, rule)
 	}
-	if s.attributes == nil {
-		return nil, invalid(option, "there is no attribute %q: attributes belong to the items of a model built with a catalogue", name)
-	}
-	names := make([]string, len(s.attributes))
-	for i, a := range s.attributes {
-		names[i] = a.Name
-	}
-	return nil, invalid(option, "there is no attribute %q; the catalogue has %s", name, strings.Join(names, ", "))
+	return rules, nil
 }
 
 // Fields returns the named fields of the catalogue; "*" stands for all.
 func (r *Recommender) Fields(names []string) ([]*catalog.Field, error) {
-	for _, name := range names {
-		if name != "*" {
-			if _, err := r.items.attributeFor("fields", name); err != nil {
-				return nil, err
-			}
-		}
-	}
-	var fields []*catalog.Field
-	for _, a := range r.items.attributes {
-		if slices.Contains(names, "*") || slices.Contains(names, a.Name) {
-			fields = append(fields, a.Field)
-		}
+	fields, err := r.items.attributes.Fields(names)
+	if err != nil {
+		return nil, invalid("fields", "%v", err)
 	}
 	return fields, nil
 }

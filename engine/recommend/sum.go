@@ -54,7 +54,7 @@ func addRow(sums []float64, row matrix.Row, weight float64) {
 func (s *selection) offerOpen(history matrix.Row, table *matrix.CSR) {
 	values := s.spread(history)
 	for item := range s.open.all() {
-		if !s.passes(item) {
+		if !s.Passes(item) {
 			continue
 		}
 		if sum := dot(table.Row(item), values); sum >= s.floor {
