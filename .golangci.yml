@@ -32,10 +32,11 @@ linters:
     depguard:
       rules:
         engine:
-          files: ["**/engine/**", "!**/engine/cmd/**"]
+          files: ["**/engine/**", "!**/engine/cli/**", "!**/engine/job/**", "!**/engine/resource/**"]
           deny:
             - {pkg: k8s.io, desc: engine libraries import nothing from Kubernetes}
-            - {pkg: sigs.k8s.io/controller-runtime, desc: engine libraries import nothing from Kubernetes}
+            - {pkg: sigs.k8s.io, desc: engine libraries import nothing from Kubernetes}
+            - {pkg: kindred.dev/kindred/api, desc: engine libraries import nothing from Kubernetes}
         operator:
           files: ["**/controllers/**", "!$test"]
           deny:

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Reason is a cause in one word. It becomes a condition's reason in a cluster.
@@ -50,4 +51,12 @@ func ReasonOf(err error) Reason {
 func IsInput(err error) bool {
 	reason := ReasonOf(err)
 	return reason != "" && !reason.Transient()
+}
+
+// Ignore returns nil if err has one of the reasons, and otherwise err.
+func Ignore(err error, reasons ...Reason) error {
+	if slices.Contains(reasons, ReasonOf(err)) {
+		return nil
+	}
+	return err
 }

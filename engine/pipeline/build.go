@@ -28,10 +28,7 @@ func (p *Plan) Stored(ctx context.Context, out store.Store) (*revision.Manifest,
 }
 
 func unlessRebuildable(err error) error {
-	if reason := fault.ReasonOf(err); reason == fault.NotFound || reason == fault.DamagedRevision {
-		return nil
-	}
-	return err
+	return fault.Ignore(err, fault.NotFound, fault.DamagedRevision)
 }
 
 // Build makes the revision and writes it to out, in place of what model is there.
@@ -91,7 +88,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	reading := o.Data.Reading
 	reading.KeepTimes = o.Evaluation != nil && o.Evaluation.Split == evaluate.Time
 	reading.KeepRaw = o.TunesValues()
-	ratings, summary, err := dataset.Read(ctx, p.data.files, reading)
+	ratings, summary, err := dataset.Read(ctx, p.data.Files, reading)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -99,7 +96,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: ratings}
 	if o.Catalog != nil {
 		var warnings []string
-		m.Catalog, warnings, err = catalog.Read(ctx, p.catalog.files, ratings.Items, o.Catalog.Reading)
+		m.Catalog, warnings, err = catalog.Read(ctx, p.catalog.Files, ratings.Items, o.Catalog.Reading)
 		manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	}
 	return m, summary, err

@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/revision"
 )
 
@@ -19,7 +19,7 @@ type Plan struct {
 	Revision string
 
 	options       Options
-	data, catalog listing
+	data, catalog input.Listing
 	summary       revision.Summary
 }
 
@@ -31,18 +31,18 @@ func Look(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{options: o}
-	if p.data, err = list(ctx, o.Data.URI, o.S3, o.Data.ReadyMarker); err != nil {
+	if p.data, err = input.List(ctx, o.Data.URI, o.S3, o.Data.ReadyMarker); err != nil {
 		return nil, err
 	}
 	if o.Catalog != nil {
-		if p.catalog, err = list(ctx, o.Catalog.URI, o.S3, ""); err != nil {
+		if p.catalog, err = input.List(ctx, o.Catalog.URI, o.S3, ""); err != nil {
 			return nil, fmt.Errorf("the catalogue: %w", err)
 		}
 	}
 	if err := p.name(); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(p.unfinished(), p.data.missing, p.catalog.missing, p.catalogAmongData()); err != nil {
+	if err := cmp.Or(p.unfinished(), p.data.Missing, p.catalog.Missing, p.catalogAmongData()); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -50,37 +50,34 @@ func Look(ctx context.Context, o Options) (*Plan, error) {
 
 func (p *Plan) unfinished() error {
 	previous := p.options.Previous
-	if previous == nil || !previous.SuccessMarker || p.data.success || previous.ReadingDigest != p.summary.ReadingDigest || p.options.Data.ReadyMarker != "" {
+	if previous == nil || !previous.SuccessMarker || p.data.Success || previous.ReadingDigest != p.summary.ReadingDigest || p.options.Data.ReadyMarker != "" {
 		return nil
 	}
 	return fault.New(fault.DataNotReady,
 		"%s is still being written: it had a %s file when revision %s was built, and lacks one now. If the export has stopped writing that file, set dataset.readyMarker to one that it does write",
-		p.options.Data.URI, successMarker, previous.Revision)
+		p.options.Data.URI, input.SuccessMarker, previous.Revision)
 }
 
 // catalogAmongData refuses to read a catalogue as interactions. One export may
 // well serve as both, so it is only a part of the data's files that is suspect.
 func (p *Plan) catalogAmongData() error {
-	if len(p.catalog.objects) >= len(p.data.objects) {
+	if len(p.catalog.Objects) >= len(p.data.Objects) {
 		return nil
 	}
 	type identity struct{ name, etag string }
 	inCatalog := map[identity]bool{}
-	for _, object := range p.catalog.objects {
+	for _, object := range p.catalog.Objects {
 		inCatalog[identity{path.Base(object.Key), object.ETag}] = true
 	}
-	for i, object := range p.data.objects {
+	for i, object := range p.data.Objects {
 		if inCatalog[identity{path.Base(object.Key), object.ETag}] {
 			return fault.New(fault.InvalidSettings,
 				"the catalogue %s lies among the data set's files, and would be read as interactions: move it out of %s, or begin its name with _",
-				p.data.files[i].Name, p.options.Data.URI)
+				p.data.Files[i].Name, p.options.Data.URI)
 		}
 	}
 	return nil
 }
-
-// revisionName begins with a letter, so that YAML never takes a name for a number.
-var revisionName = regexp.MustCompile(`^r[0-9a-f]{15}$`)
 
 // name must never change its result: an upgrade would retrain every model.
 func (p *Plan) name() error {
@@ -90,13 +87,13 @@ func (p *Plan) name() error {
 		return fault.New(fault.InvalidSettings, "a setting is not a finite number: %w", err)
 	}
 	inputs := fmt.Appendf(nil, "%s\n%x\n", settings, p.options.Rebuild)
-	for i, l := range []listing{p.data, p.catalog} {
-		for _, object := range l.objects {
+	for i, l := range []input.Listing{p.data, p.catalog} {
+		for _, object := range l.Objects {
 			inputs = fmt.Appendf(inputs, "%d %x %x %d\n", i, object.Key, object.ETag, object.Size)
 		}
 	}
 	p.Revision = "r" + digest(inputs)
-	p.summary = revision.Summary{Revision: p.Revision, ReadingDigest: digest(reading), SettingsDigest: digest(settings), SuccessMarker: p.data.success}
+	p.summary = revision.Summary{Revision: p.Revision, ReadingDigest: digest(reading), SettingsDigest: digest(settings), SuccessMarker: p.data.Success}
 	return nil
 }
 

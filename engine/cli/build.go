@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/pipeline"
+	"kindred.dev/kindred/engine/resource"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/store"
+	"kindred.dev/kindred/internal/task"
+)
+
+func (a *app) buildCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "build DATASET --out MODEL",
+		Short: "Build a model from a data set",
+		Long: `Build reads a data set, measures the settings on held-out data, finds the
+neighbours and writes the model.
+
+A model that is already at MODEL is replaced once the new one is whole, and no
+other file there is touched. If neither the data nor the settings have changed,
+nothing is built.`,
+		Example: `  kindred build ratings.csv --out model
+  kindred build ratings.csv --out model --tune
+  kindred build ratings.csv --out model --mode user --similarity gravity --k 200
+  kindred build s3://data/orders/ --out s3://models/shop/ --columns user=customer,item=sku
+  kindred build -f model.yaml --out model`,
+		Args: oneDataset,
+	}
+	out := cmd.Flags().String("out", "", "folder or s3:// prefix to write the `MODEL` to")
+	force := cmd.Flags().Bool("force", false, "build even if MODEL is up to date")
+	cobra.CheckErr(cmp.Or(cmd.MarkFlagRequired("out"), cmd.MarkFlagDirname("out")))
+	flags := a.addBuildFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := flags.resolve(args)
+		if err != nil {
+			return err
+		}
+		if *out == "-" {
+			return invalid("a model is several files, so it cannot go to standard output: give --out a folder")
+		}
+		s, err := store.At(*out, a.s3.over(*cmp.Or(spec.Storage.S3, &spec.S3)))
+		if err != nil {
+			return err
+		}
+		plan, err := flags.plan(args)
+		if err != nil {
+			return err
+		}
+		manifest, reused, err := build(cmd, plan, s, *force)
+		if err != nil {
+			return err
+		}
+		for _, objection := range task.Judge(spec.Gate, resource.Facts(manifest)) {
+			warn(cmd, "in a cluster, the gate would not let this model be served: "+objection)
+		}
+		return a.printModel(cmd, s, manifest, reused)
+	}
+	return cmd
+}
+
+// addBuildFlags gives a command the model flags, and those of a build's other steps.
+func (a *app) addBuildFlags(cmd *cobra.Command) *modelFlags {
+	f := a.addModelFlags(cmd)
+	f.add(specFlag{"tune", "search for the best of the settings that are left unset", onBool(f.setTuning), nil})
+	f.addTuningFlags()
+	f.add(specFlag{"no-evaluate", "do not measure the model on held-out data", onBool(func(off bool) { f.spec.Evaluation.Disabled = off }), nil})
+	return f
+}
+
+func (f *modelFlags) plan(args []string) (*pipeline.Plan, error) {
+	o, err := f.options(args)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Look(f.cmd.Context(), o)
+}
+
+// train builds in memory the model that the command line describes, and prints its warnings.
+func (f *modelFlags) train(args []string) (*model.Model, *revision.Manifest, error) {
+	plan, err := f.plan(args)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer collectOften()()
+	m, manifest, err := plan.Train(f.cmd.Context())
+	if err == nil {
+		warnAbout(f.cmd, manifest)
+	}
+	return m, manifest, err
+}
+
+func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool) (manifest *revision.Manifest, reused bool, err error) {
+	if !force {
+		if manifest, err = plan.Stored(cmd.Context(), out); manifest != nil || err != nil {
+			return manifest, true, err
+		}
+	}
+	defer collectOften()()
+	manifest, err = plan.Build(cmd.Context(), out)
+	return manifest, false, err
+}
+
+// collectOften keeps a build's peak near what it holds. Its heap is a few large
+// arrays without pointers, so a collection costs almost nothing.
+func collectOften() (restore func()) {
+	before := debug.SetGCPercent(20)
+	return func() { debug.SetGCPercent(before) }
+}
+
+func warnAbout(cmd *cobra.Command, manifest *revision.Manifest) {
+	warn(cmd, manifest.Source.Warnings...)
+	if e := manifest.Evaluation; e != nil && !e.BeatsPopularity() {
+		metric, advice := e.Headline(), "--tune, or tuning in a resource, looks for better settings"
+		if manifest.Tuned {
+			advice = "the data may hold too little of each user"
+		}
+		warn(cmd, fmt.Sprintf("the model does not beat the most popular items: %s is %.4f against their %.4f, over %s; %s",
+			metric, e.Metrics[metric], e.Popularity[metric], e.DescribeUsers(), advice))
+	}
+}

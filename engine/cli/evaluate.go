@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/report"
+	"kindred.dev/kindred/engine/resource"
+)
+
+type evaluateFlags struct {
+	*splitFlags
+	grid   gridFlags
+	report string
+}
+
+func (a *app) evaluateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "evaluate DATASET",
+		Short: "Measure models on held-out data, beside the popularity baseline",
+		Long: `Evaluate hides some interactions, trains on the rest, and measures how well the
+hidden ones are recommended and predicted. It writes no model.
+
+--mode, --similarity, --k, --weights, --ranking, --predictor, --predictor-k and
+each --param take a list, and every combination is measured. A parameter goes to
+the measures that have it.`,
+		Example: `  kindred evaluate ratings.csv
+  kindred evaluate ratings.csv --similarity gravity,jaccard --k 20,50,200 --report report.html
+  kindred evaluate ratings.csv --param shrinkage=0,10,100 --metrics rmse
+  kindred evaluate train.tsv --test test.tsv --at 10,20
+  kindred evaluate u.data --protocol top-rated --at 20 --similarity gravity --ranking prediction --predictor mean`,
+		Args: oneDataset,
+	}
+	flags := cmd.Flags()
+	f := &evaluateFlags{grid: addGridFlags(cmd)}
+	f.splitFlags = addSplitFlags(a.addModelFlags(cmd, listedFlags...))
+	flags.StringVar(&f.protocol, "protocol", "", "`way` to hide interactions: holdout, or top-rated for one user's best at a time (default: holdout)")
+	flags.IntSliceVar(&f.at, "at", nil, "`lengths` of the lists that are scored (default: 10)")
+	flags.StringSliceVar(&f.metrics, "metrics", nil, "`names` of what to measure: "+strings.Join(evaluate.MetricNames(), ", ")+" (default: those that apply)")
+	flags.StringVar(&f.report, "report", "", "also draw the results in `FILE.html`")
+	complete(cmd, "protocol", string(evaluate.Holdout), string(evaluate.TopRated))
+	complete(cmd, "metrics", evaluate.MetricNames()...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.evaluate(cmd, f, args) }
+	return cmd
+}
+
+func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) error {
+	if cmd.Flags().Changed("report") && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(path.Ext(f.report))) {
+		return invalid("--report %s: the report is a web page, so end its name in .html", f.report)
+	}
+	o, err := f.evaluation(args)
+	if err != nil {
+		return err
+	}
+	p, err := f.options(args)
+	if err != nil {
+		return err
+	}
+	if p.Tuning != nil {
+		warn(cmd, "the manifest's tuning is left out, so unset settings take their defaults; kindred tune searches")
+	}
+	base := resource.Algorithm(p.Settings)
+	if o.Protocol == evaluate.TopRated {
+		base.Mode = cmp.Or(base.Mode, string(matrix.UserMode))
+	}
+	grid, err := f.grid.models(base)
+	if err != nil {
+		return err
+	}
+	if err := o.Admits(grid...); err != nil {
+		return err
+	}
+	defer collectOften()()
+	ratings, _, split, err := f.readSplit(cmd, p, o)
+	if err != nil {
+		return err
+	}
+	trials, err := split.Compare(cmd.Context(), grid, p.MaxWork)
+	if err != nil {
+		return err
+	}
+	if err := a.printTrials(cmd, trials); err != nil || f.report == "" {
+		return err
+	}
+	return a.writeFile(cmd.Context(), f.report, func(w io.Writer) error {
+		return report.Write(w, report.Section{Name: path.Base(p.Data.URI), Interactions: ratings, Trials: trials})
+	})
+}
+
+type trialRow struct {
+	Spec v1alpha1.Algorithm `json:"spec"`
+	evaluate.Result
+}
+
+func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
+	defer warnAboutTrials(cmd, trials)
+	if a.output == jsonOutput {
+		rows := make([]trialRow, len(trials))
+		for i, trial := range trials {
+			rows[i] = trialRow{resource.Algorithm(trial.Settings), trial.Result}
+		}
+		return printAll(a, cmd, nil, rows, nil)
+	}
+	settings, names := evaluate.Distinguishing(trials), trials[0].Metrics.Names()
+	figures := func(cells []string, metrics evaluate.Metrics) []string {
+		for _, name := range names {
+			cells = append(cells, fourDecimals(metrics[name]))
+		}
+		return cells
+	}
+	header, rows := []string{}, make([][]string, len(trials))
+	for _, setting := range settings {
+		header = append(header, strings.ToUpper(setting.Name))
+		for i, trial := range trials {
+			rows[i] = append(rows[i], setting.Of(trial.Settings))
+		}
+	}
+	for i, trial := range trials {
+		rows[i] = figures(rows[i], trial.Metrics)
+	}
+	for _, name := range names {
+		header = append(header, strings.ToUpper(name))
+	}
+	baseline := make([]string, len(settings))
+	baseline[0] = "(popularity)"
+	rows = append(rows, figures(baseline, trials[0].Popularity))
+	if err := printAll(a, cmd, header, rows, slices.Clip); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "\nScored %s, under %s\n", trials[0].DescribeUsers(), trials[0].Protocol)
+	return err
+}
+
+func warnAboutTrials(cmd *cobra.Command, trials []evaluate.Trial) {
+	warn(cmd, evaluate.Notes(trials)...)
+	if !slices.ContainsFunc(trials, evaluate.Trial.BeatsPopularity) {
+		warn(cmd, fmt.Sprintf("the popularity baseline is not beaten on %s; kindred tune looks for better settings", trials[0].Headline()))
+	}
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/resource"
+	"kindred.dev/kindred/engine/similarity"
+)
+
+// listedFlags are the model flags that evaluate takes as lists, outermost first.
+var listedFlags = []string{"mode", "similarity", "param", "weights", "ranking", "predictor", "predictor-k", "k"}
+
+const maxModels = 10_000
+
+// gridFlags holds the entries of each of listedFlags.
+type gridFlags map[string]*[]string
+
+func addGridFlags(cmd *cobra.Command) gridFlags {
+	g := gridFlags{}
+	for _, flag := range algorithmFlags(&v1alpha1.Spec{}) {
+		if slices.Contains(listedFlags, flag.name) {
+			g[flag.name] = cmd.Flags().StringSlice(flag.name, nil, flag.usage)
+			listUnder(modelHeading, cmd.Flags().Lookup(flag.name))
+			complete(cmd, flag.name, flag.choices...)
+		}
+	}
+	return g
+}
+
+// dimension is one flag, or one parameter, and its values as the flag spells them.
+type dimension struct {
+	flag    string
+	entries []string
+}
+
+func (g gridFlags) dimensions() (all []dimension) {
+	for _, flag := range listedFlags {
+		if flag == "param" {
+			all = append(all, parameterDimensions(*g[flag])...)
+		} else if entries := *g[flag]; len(entries) > 0 {
+			all = append(all, dimension{flag, entries})
+		}
+	}
+	return all
+}
+
+// parameterDimensions reads a=1,2,b=3 as a=1 or a=2, with b=3.
+func parameterDimensions(entries []string) (all []dimension) {
+	var names []string
+	at := -1
+	for _, entry := range entries {
+		if name, _, named := strings.Cut(strings.TrimSpace(entry), "="); !named && at >= 0 {
+			entry = names[at] + "=" + name
+		} else if at = slices.Index(names, name); at < 0 {
+			at, names, all = len(names), append(names, name), append(all, dimension{flag: "param"})
+		}
+		all[at].entries = append(all[at].entries, entry)
+	}
+	return all
+}
+
+// models returns the settings of every combination, each laid over base.
+func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
+	algorithms := []v1alpha1.Algorithm{base}
+	for _, d := range g.dimensions() {
+		if len(algorithms)*len(d.entries) > maxModels {
+			return nil, invalid("the lists make more than %d models; shorten them, or let kindred tune search", maxModels)
+		}
+		var err error
+		if algorithms, err = d.multiply(algorithms); err != nil {
+			return nil, err
+		}
+	}
+	dropOthersParameters(algorithms)
+	var grid []model.Settings
+	seen := map[string]bool{}
+	for _, algorithm := range algorithms {
+		settings, err := resource.Settings(algorithm)
+		if err != nil {
+			return nil, err
+		}
+		settings = settings.WithDefaults()
+		if name := evaluate.Label(settings, evaluate.Settings()); !seen[name] {
+			seen[name], grid = true, append(grid, settings)
+		}
+	}
+	return grid, nil
+}
+
+func (d dimension) multiply(algorithms []v1alpha1.Algorithm) (product []v1alpha1.Algorithm, err error) {
+	var spec v1alpha1.Spec
+	flags := algorithmFlags(&spec)
+	set := flags[slices.IndexFunc(flags, func(flag specFlag) bool { return flag.name == d.flag })].set
+	for _, algorithm := range algorithms {
+		for _, entry := range d.entries {
+			spec.Algorithm = *algorithm.DeepCopy()
+			if entry = strings.TrimSpace(entry); entry == "" {
+				return nil, invalid("--%s has an empty entry: put one comma between entries, and no space", d.flag)
+			}
+			if err := set.parse(entry); err != nil {
+				return nil, invalid("--%s %s: %w", d.flag, entry, err)
+			}
+			product = append(product, spec.Algorithm)
+		}
+	}
+	return product, nil
+}
+
+// dropOthersParameters leaves a parameter to the models that take it. One that
+// none takes stays, to be refused.
+func dropOthersParameters(algorithms []v1alpha1.Algorithm) {
+	taken := map[string]bool{}
+	for _, a := range algorithms {
+		for name := range a.Parameters {
+			taken[name] = taken[name] || takesParameter(a, name)
+		}
+	}
+	for _, a := range algorithms {
+		maps.DeleteFunc(a.Parameters, func(name string, _ v1alpha1.Scalar) bool { return taken[name] && !takesParameter(a, name) })
+	}
+}
+
+func takesParameter(a v1alpha1.Algorithm, name string) bool {
+	if model.IsLearningParameter(name) {
+		return a.Weights == string(model.LearnedWeights)
+	}
+	return similarity.Takes(cmp.Or(a.Similarity, similarity.Default), name)
+}

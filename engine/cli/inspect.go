@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sanitize"
+	"kindred.dev/kindred/engine/store"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "inspect (DATASET | MODEL)",
+		Short: "Show how a data set is understood, or what a model holds",
+		Long: `For a data set, inspect shows how it is read, which is how build would read it.
+For a model, it checks every object and shows the settings, counts and quality.`,
+		Example: `  kindred inspect ratings.csv
+  kindred inspect orders.csv --columns user=InvoiceNo,item=StockCode
+  kindred inspect model -o json`,
+		Args: oneDataset,
+	}
+	flags := a.addModelFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o, err := flags.options(args)
+		if err != nil {
+			return err
+		}
+		s, err := store.At(o.Data.URI, o.S3)
+		if err != nil {
+			return err
+		}
+		if isModel, err := holdsModel(cmd.Context(), s); err != nil {
+			return err
+		} else if !isModel {
+			return a.inspectDataset(cmd, o)
+		}
+		manifest, err := revision.Verify(cmd.Context(), s)
+		if err != nil {
+			return err
+		}
+		return a.printModel(cmd, s, manifest, false)
+	}
+	return cmd
+}
+
+// holdsModel reports whether s has a Kindred manifest, even a damaged one.
+func holdsModel(ctx context.Context, s store.Store) (bool, error) {
+	_, err := revision.ReadManifest(ctx, s)
+	switch fault.ReasonOf(err) {
+	case fault.DamagedRevision:
+		return revision.Exists(ctx, s)
+	case fault.NotFound, fault.AccessDenied: // reading it as data will tell
+		return false, nil
+	}
+	return true, err
+}
+
+// modelReport is what build and inspect print of a model.
+type modelReport struct {
+	Revision string `json:"revision"`
+	Location string `json:"location"`
+	// Reused says that the model was up to date. Seconds are then the earlier build's.
+	Reused bool `json:"reused,omitempty"`
+	revision.Counts
+	Bytes      int64            `json:"bytes"`
+	Created    time.Time        `json:"created"`
+	Settings   model.Settings   `json:"settings"`
+	Evaluation *evaluate.Result `json:"evaluation,omitempty"`
+	Seconds    revision.Seconds `json:"seconds"`
+	Source     revision.Source  `json:"source"`
+	Exports    []string         `json:"exports,omitempty"`
+}
+
+func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest, reused bool) error {
+	warnAbout(cmd, m)
+	if reused {
+		fmt.Fprintln(cmd.ErrOrStderr(), sanitize.Text(s.URI("")), "is up to date, so nothing was built")
+	}
+	lines := [][2]string{
+		{"model", s.URI("")},
+		{"revision", m.Revision},
+		{"data set", m.Source.URI},
+		{"users", humanize.Comma(int64(m.Counts.Users))},
+		{"items", humanize.Comma(int64(m.Counts.Items))},
+		{"interactions", humanize.Comma(int64(m.Counts.Interactions))},
+		{"settings", describeSettings(m)},
+		{"size", humanize.IBytes(uint64(m.Size()))},
+		{"built", m.Created.Format(time.RFC3339) + " in " + describeSeconds(m.Seconds)},
+	}
+	if e := m.Evaluation; e != nil {
+		lines = append(lines, [2]string{"evaluated on", humanize.Comma(int64(e.Users)) + " users"})
+		for _, metric := range e.Metrics.Names() {
+			baseline := "popularity"
+			if evaluate.IsError(metric) {
+				baseline = "biases alone"
+			}
+			lines = append(lines, [2]string{"  " + metric, fmt.Sprintf("%.4f (%s %.4f)", e.Metrics[metric], baseline, e.Popularity[metric])})
+		}
+	}
+	for _, key := range m.Exports() {
+		lines = append(lines, [2]string{"export", s.URI(key)})
+	}
+	return a.printOne(cmd, modelReport{
+		Revision: m.Revision, Location: s.URI(""), Reused: reused, Counts: m.Counts, Bytes: m.Size(), Created: m.Created,
+		Settings: m.Settings, Evaluation: m.Evaluation, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
+	}, lines)
+}
+
+func describeSettings(m *revision.Manifest) string {
+	s := m.Settings
+	text := fmt.Sprintf("%s mode, %s, k = %d, %s values", s.Mode, s.Similarity, s.K, m.Transform)
+	if s.Weights == model.LearnedWeights {
+		text += ", weights " + s.DescribeWeights()
+	}
+	if s.Ranking == model.PredictionRanking {
+		text += fmt.Sprintf(", ranked by the %s predictor", s.Predictor.Method)
+	}
+	if m.Tuned {
+		text += " (tuned)"
+	}
+	return text
+}
+
+func describeSeconds(s revision.Seconds) string {
+	var steps []string
+	names := []string{"read", "tune", "evaluate", "neighbours", "export", "write"}
+	for i, seconds := range []float64{s.Read, s.Tune, s.Evaluate, s.Neighbours, s.Export, s.Write} {
+		if seconds > 0 {
+			steps = append(steps, fmt.Sprintf("%s %.2f", names[i], seconds))
+		}
+	}
+	return fmt.Sprintf("%.2f s (%s)", s.Total(), strings.Join(steps, ", "))
+}

@@ -1,0 +1,49 @@
+// Package cli holds the commands of kindred, their flags and their output.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/sanitize"
+	"kindred.dev/kindred/internal/task"
+)
+
+// The exit statuses.
+const (
+	exitFailure  = 1
+	exitBadInput = 2
+)
+
+// Main runs the command line, and returns the exit status.
+func Main(version string) int {
+	_, _ = memlimit.Set() // outside a container there is no limit to find
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	if err := execute(ctx, version); err != nil {
+		return fail(err)
+	}
+	return 0
+}
+
+// fail tells people, and in a pod the operator, and returns the exit status.
+func fail(err error) int {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "kindred:", sanitize.Lines(err.Error()))
+	if err := (task.Report{Reason: string(fault.ReasonOf(err)), Message: sanitize.Lines(err.Error())}).Write(); err != nil {
+		fmt.Fprintln(os.Stderr, "kindred:", err)
+	}
+	if fault.IsInput(err) {
+		return exitBadInput
+	}
+	return exitFailure
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/server"
+)
+
+const (
+	tokenEnv      = "KINDRED_TOKEN"
+	tokenInterval = 2 * time.Second
+
+	tokenHelp = `On a loopback address no token is needed. Any other needs one, from --token-file
+or $` + tokenEnv + `, unless --no-auth opens the API to all who can reach it.`
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve MODEL",
+		Short: "Serve a model's HTTP API and explorer",
+		Long:  "Serve verifies a model, and answers from it until it is interrupted.\n\n" + tokenHelp,
+		Example: `  kindred serve model
+  kindred serve s3://models/shop/ --listen :8080 --token-file token`,
+		Args: cobra.ExactArgs(1),
+	}
+	flags := addServeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.resolve(cmd); err != nil {
+			return err
+		}
+		opened, err := a.openModel(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		return flags.serve(cmd, opened.Model, opened.Manifest)
+	}
+	return cmd
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run DATASET",
+		Short: "Build a model and serve it, with no cluster",
+		Long:  "Run builds a model in memory, and serves it until it is interrupted. It writes no file.\n\n" + tokenHelp,
+		Example: `  kindred run ratings.csv
+  kindred run ratings.csv --catalog movies.csv --list-users
+  kindred run -f model.yaml`,
+		Args: oneDataset,
+	}
+	flags, building := addServeFlags(cmd), a.addBuildFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.resolve(cmd); err != nil {
+			return err
+		}
+		// A port that is taken should not cost a build.
+		trial, err := flags.listen()
+		if err != nil {
+			return err
+		}
+		trial.Close()
+		m, manifest, err := building.train(args)
+		if err != nil {
+			return err
+		}
+		return flags.serve(cmd, m, manifest)
+	}
+	return cmd
+}
+
+type serveFlags struct {
+	server.Options
+	address, tokenFile string
+	noAuth             bool
+}
+
+func addServeFlags(cmd *cobra.Command) *serveFlags {
+	f, flags := &serveFlags{}, cmd.Flags()
+	flags.StringVar(&f.address, "listen", "127.0.0.1:8080", "`address` to listen on")
+	flags.StringVar(&f.tokenFile, "token-file", "", "`file` of accepted bearer tokens, one a line; it is read again while serving")
+	flags.BoolVar(&f.noAuth, "no-auth", false, "ask for no token, on any address")
+	flags.BoolVar(&f.ListUsers, "list-users", false, "turn on the routes that list users or their histories")
+	flags.DurationVar(&f.DrainDelay, "drain-delay", 0, "`time` to go on accepting requests after SIGTERM, such as 5s")
+	cmd.MarkFlagsMutuallyExclusive("token-file", "no-auth")
+	return f
+}
+
+// resolve settles who may ask.
+func (f *serveFlags) resolve(cmd *cobra.Command) (err error) {
+	if _, _, err := net.SplitHostPort(f.address); err != nil {
+		return invalid("--listen takes a host and a port, such as 127.0.0.1:8080 or :8080, and not %q", f.address)
+	}
+	switch token := os.Getenv(tokenEnv); {
+	case f.noAuth:
+	case cmd.Flags().Changed("token-file"):
+		f.Tokens, err = server.WatchTokens(cmd.Context(), f.tokenFile, tokenInterval)
+	case token != "":
+		f.Tokens, err = server.NewTokens(token)
+	case server.IsLoopback(f.address):
+		f.LocalOnly = true
+	default:
+		return invalid("others can reach %s, and recommendations reveal what people did: give --token-file or $%s, or else --no-auth", f.address, tokenEnv)
+	}
+	return err
+}
+
+func (f *serveFlags) listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", f.address)
+	if err != nil {
+		return nil, invalid("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}
+
+func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest) error {
+	api := server.New(m, manifest, f.Options)
+	settleHeap()
+	listener, err := f.listen()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "serving revision %s at http://%s/\n", manifest.Revision, listener.Addr())
+	return api.Serve(cmd.Context(), listener)
+}
+
+// settleHeap returns what building and indexing left behind, and keeps the heap
+// from doubling. Its bulk is indexes without pointers, which a collection skips.
+func settleHeap() {
+	const headroom = 16 << 20
+	debug.FreeOSMemory()
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	debug.SetGCPercent(int(max(10, min(100, 100*headroom/heap.HeapAlloc))))
+}

@@ -1,0 +1,35 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+
+	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/input"
+	"kindred.dev/kindred/engine/matrix"
+)
+
+// Read reads the data set that o names, and does nothing else.
+func Read(ctx context.Context, o Options) (*matrix.Interactions, *dataset.Summary, error) {
+	if err := o.Data.Reading.Validate(); err != nil {
+		return nil, nil, err
+	}
+	l, err := input.List(ctx, o.Data.URI, o.S3, o.Data.ReadyMarker)
+	if err := cmp.Or(err, l.Missing); err != nil {
+		return nil, nil, err
+	}
+	return dataset.Read(ctx, l.Files, o.Data.Reading)
+}
+
+// ReadCatalog reads the catalogue that o names, or returns nil if it names none.
+func ReadCatalog(ctx context.Context, o Options, items matrix.IDs) (c *catalog.Catalog, warnings []string, err error) {
+	if o.Catalog == nil {
+		return nil, nil, nil
+	}
+	files, err := input.Files(ctx, o.Catalog.URI, o.S3)
+	if err != nil {
+		return nil, nil, err
+	}
+	return catalog.Read(ctx, files, items, o.Catalog.Reading)
+}

@@ -1,0 +1,59 @@
+package resource
+
+import (
+	"math"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sanitize"
+)
+
+// Facts puts a manifest in the terms of the resource's status.
+func Facts(m *revision.Manifest) v1alpha1.Facts {
+	facts := v1alpha1.Facts{
+		Summary:      statusSummary(m.Summary),
+		Time:         metav1.NewTime(m.Created),
+		BuildSeconds: math.Round(m.Seconds.Total()*1000) / 1000,
+		Bytes:        m.Size(),
+		Exports:      m.Exports(),
+	}
+	for _, warning := range m.Source.Warnings {
+		facts.Warnings = append(facts.Warnings, sanitize.Text(warning))
+	}
+	if m.Evaluation != nil {
+		facts.Popularity = m.Evaluation.Popularity
+	}
+	if m.Tuned {
+		facts.Tuned = &v1alpha1.Tuned{Algorithm: Algorithm(m.Settings), Values: string(m.Transform)}
+	}
+	if m.Previous != nil {
+		facts.Previous = new(statusSummary(*m.Previous))
+	}
+	return facts
+}
+
+func statusSummary(s revision.Summary) v1alpha1.Summary {
+	summary := v1alpha1.Summary{
+		Revision: s.Revision, Users: int64(s.Counts.Users), Items: int64(s.Counts.Items), Interactions: int64(s.Counts.Interactions),
+		ReadingDigest: s.ReadingDigest, SettingsDigest: s.SettingsDigest, SuccessMarker: s.SuccessMarker,
+	}
+	if e := s.Evaluation; e != nil {
+		summary.Metrics, summary.EvaluatedUsers, summary.Protocol = e.Metrics, int64(e.Users), e.Protocol
+	}
+	return summary
+}
+
+// EngineSummary reads a summary back from the status.
+func EngineSummary(s v1alpha1.Summary) *revision.Summary {
+	summary := &revision.Summary{
+		Revision: s.Revision, Counts: revision.Counts{Users: int(s.Users), Items: int(s.Items), Interactions: int(s.Interactions)},
+		ReadingDigest: s.ReadingDigest, SettingsDigest: s.SettingsDigest, SuccessMarker: s.SuccessMarker,
+	}
+	if s.Metrics != nil {
+		summary.Evaluation = &evaluate.Result{Protocol: s.Protocol, Users: int(s.EvaluatedUsers), Metrics: s.Metrics}
+	}
+	return summary
+}

@@ -1,0 +1,162 @@
+// Package retention finds the revisions at a model's location, and removes those that are no longer wanted.
+package retention
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/store"
+)
+
+// revisionName begins with a letter, so that YAML never takes a name for a number.
+var revisionName = regexp.MustCompile(`^r[0-9a-f]{15}$`)
+
+// entry is one of the revisions at a model's location, each of which has a folder there.
+type entry struct {
+	name string
+	// manifest is nil if the revision is unfinished, damaged or of a newer format.
+	manifest *revision.Manifest
+	newer    bool
+}
+
+// history returns the revisions directly in a model's location, newest first.
+func history(ctx context.Context, location store.Store) ([]entry, error) {
+	objects, err := location.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	folders, _ := revisionFolders(objects)
+	for _, name := range folders {
+		if name != "" {
+			entries = append(entries, entry{name: name})
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for i := range entries {
+		group.Go(func() (err error) {
+			entry := &entries[i]
+			entry.manifest, err = revision.ReadManifest(ctx, location.Sub(entry.name))
+			entry.newer = fault.ReasonOf(err) == revision.NewerFormat
+			return fault.Ignore(err, revision.NewerFormat, fault.NotFound, fault.DamagedRevision)
+		})
+	}
+	err = group.Wait()
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.created(), a.created()) })
+	return entries, err
+}
+
+func (e entry) created() int64 {
+	if e.manifest == nil {
+		return 0
+	}
+	return e.manifest.Created.UnixNano()
+}
+
+// Newest returns the latest finished revision at a model's location that accept passes, or nil.
+func Newest(ctx context.Context, location store.Store, accept func(*revision.Manifest) bool) (*revision.Manifest, error) {
+	entries, err := history(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if entry.manifest != nil && accept(entry.manifest) {
+			return entry.manifest, nil
+		}
+	}
+	return nil, nil
+}
+
+// Policy says which revisions outlive a clean-up.
+type Policy struct {
+	// Keep names those that stay whatever their state.
+	Keep []string
+	// Spare is how many of the newest others stay, of those that Accept passes.
+	Spare  int
+	Accept func(*revision.Manifest) bool
+}
+
+// Clean removes the other revisions, finished or not, and returns their names.
+// It leaves those of a newer format, which it cannot judge. No build may be
+// running at the location.
+func Clean(ctx context.Context, location store.Store, r Policy) (removed []string, err error) {
+	entries, err := history(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		switch {
+		case entry.newer, slices.Contains(r.Keep, entry.name):
+		case r.Spare > 0 && entry.manifest != nil && r.Accept(entry.manifest):
+			r.Spare--
+		default:
+			if found, err := revision.Remove(ctx, location.Sub(entry.name)); err != nil {
+				return removed, err
+			} else if found {
+				removed = append(removed, entry.name)
+			}
+		}
+	}
+	return removed, nil
+}
+
+// Purge removes every revision at a model's location, or the one that the
+// location itself holds, and returns where they were. It refuses a location
+// that is above a model's, so that a slip cannot empty a whole bucket.
+func Purge(ctx context.Context, location store.Store, dryRun bool) (removed []string, err error) {
+	objects, err := location.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	folders, deeper := revisionFolders(objects)
+	if len(folders) == 0 && deeper != "" {
+		return nil, fault.New(fault.InvalidSettings, "%s is no one model's location: name one, such as %s", location.URI(""), location.URI(deeper))
+	}
+	remove := revision.Remove
+	if dryRun {
+		remove = revision.Exists
+	}
+	for _, folder := range folders {
+		s := location.Sub(folder)
+		if found, err := remove(ctx, s); err != nil {
+			return removed, err
+		} else if found {
+			removed = append(removed, s.URI(""))
+		}
+	}
+	return removed, nil
+}
+
+// revisionFolders returns the folders in a listing that may hold a revision: ""
+// for the top, and those directly in it that are named as revisions are. If
+// there are models further down, it also returns the location of one.
+func revisionFolders(objects []store.Object) (folders []string, deeper string) {
+	for _, object := range objects {
+		folder, own := revision.FolderOf(object.Key)
+		if !own {
+			if path.Base(object.Key) != revision.ManifestKey {
+				continue
+			}
+			folder = strings.TrimSuffix(object.Key, revision.ManifestKey)
+		}
+		switch folder = strings.TrimSuffix(folder, "/"); {
+		case folder == "", revisionName.MatchString(folder):
+			folders = append(folders, folder)
+		case own && revisionName.MatchString(path.Base(folder)):
+			deeper = path.Dir(folder) + "/"
+		case own:
+			deeper = folder + "/"
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders), deeper
+}
