@@ -83,12 +83,12 @@ func (r *reconciler) write(ctx context.Context, model *v1alpha1.RecommenderModel
 }
 
 // refusalIn tells the errors that a model's owner should see from those that a retry mends.
-func refusalIn(err error) (*plan.Failure, error) {
+func refusalIn(err error) (*plan.ConditionDetail, error) {
 	switch {
 	case errors.Is(err, errNameTaken):
-		return &plan.Failure{Reason: plan.ReasonNameConflict, Message: err.Error()}, nil
+		return &plan.ConditionDetail{Reason: plan.ReasonNameConflict, Message: err.Error()}, nil
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsInternalError(err):
-		return &plan.Failure{Reason: plan.ReasonRefused, Message: err.Error()}, nil
+		return &plan.ConditionDetail{Reason: plan.ReasonRefused, Message: err.Error()}, nil
 	default:
 		return nil, err
 	}

@@ -27,7 +27,7 @@ func (r *reconciler) observe(ctx context.Context, model *v1alpha1.RecommenderMod
 		pods corev1.PodList
 	)
 	ofModel := []client.ListOption{client.InNamespace(model.Namespace), client.MatchingFields{modelIndex: model.Name}}
-	observed := plan.Observed{RefusedJobs: map[string]plan.Failure{}}
+	observed := plan.Observed{RefusedJobs: map[string]plan.ConditionDetail{}}
 	err := errors.Join(
 		r.client.List(ctx, &jobs, ofModel...),
 		r.client.List(ctx, &pods, ofModel...),
@@ -67,12 +67,12 @@ func getOwned[T appsv1.Deployment | corev1.Service | policyv1.PodDisruptionBudge
 }
 
 // observeRefusal finds out why a Job lacks a pod, which only its events tell.
-func (r *reconciler) observeRefusal(ctx context.Context, job *batchv1.Job, refused map[string]plan.Failure) error {
+func (r *reconciler) observeRefusal(ctx context.Context, job *batchv1.Job, refused map[string]plan.ConditionDetail) error {
 	var events corev1.EventList
 	err := r.live.List(ctx, &events, client.InNamespace(job.Namespace),
 		client.MatchingFields{"involvedObject.uid": string(job.UID), "reason": "FailedCreate"})
 	if n := len(events.Items); n > 0 {
-		refused[job.Name] = plan.Failure{Reason: plan.ReasonPodRefused, Message: events.Items[n-1].Message}
+		refused[job.Name] = plan.ConditionDetail{Reason: plan.ReasonPodRefused, Message: events.Items[n-1].Message}
 	}
 	return err
 }

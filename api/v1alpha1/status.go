@@ -10,7 +10,7 @@ const (
 	Available = "Available"
 	// Reconciling is true while the operator works towards Ready.
 	Reconciling = "Reconciling"
-	// Stalled is true when Ready will not come until something is mended.
+	// Stalled is true when Ready will not come until something is fixed.
 	Stalled = "Stalled"
 	// Fresh is true when the last look for new data ended well.
 	Fresh = "Fresh"
@@ -88,19 +88,19 @@ type Status struct {
 
 	// The current or last build, or look for new data.
 	// +optional
-	Build *Work `json:"build,omitempty"`
+	Build *TaskStatus `json:"build,omitempty"`
 
 	// The check of a pinned revision or of new credentials, until it succeeds. It has the fields of `build`.
 	// +optional
-	Verification *Work `json:"verification,omitempty"`
+	Verification *TaskStatus `json:"verification,omitempty"`
 
 	// The search for a stored revision to serve while the first build is under way, as after a restore. It has the fields of `build`.
 	// +optional
-	Recovery *Work `json:"recovery,omitempty"`
+	Recovery *TaskStatus `json:"recovery,omitempty"`
 
 	// The removal of old revisions, until it succeeds. It has the fields of `build`.
 	// +optional
-	Cleanup *Work `json:"cleanup,omitempty"`
+	Cleanup *TaskStatus `json:"cleanup,omitempty"`
 
 	// How many Jobs have been started. It makes their names unique.
 	// +optional
@@ -150,8 +150,8 @@ type Summary struct {
 	SuccessMarker bool `json:"successMarker,omitempty"`
 }
 
-// Facts are what a revision's manifest says of it.
-type Facts struct {
+// RevisionInfo are what a revision's manifest says of it.
+type RevisionInfo struct {
 	Summary `json:",inline"`
 
 	// When it was built.
@@ -211,7 +211,7 @@ const (
 
 // HistoryEntry is a kept revision.
 type HistoryEntry struct {
-	Facts `json:",inline"`
+	RevisionInfo `json:",inline"`
 
 	// The prefix that holds the revision's folder.
 	// +required
@@ -245,26 +245,26 @@ type Target struct {
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 }
 
-// WorkState is how far a piece of work has come.
-type WorkState string
+// TaskState is how far a piece of work has come.
+type TaskState string
 
 // The states of work.
 const (
-	Waiting   WorkState = "Waiting"
-	Running   WorkState = "Running"
-	Failed    WorkState = "Failed"
-	Succeeded WorkState = "Succeeded"
+	Waiting   TaskState = "Waiting"
+	Running   TaskState = "Running"
+	Failed    TaskState = "Failed"
+	Succeeded TaskState = "Succeeded"
 )
 
-// Work is something that is done by Jobs, and retried until it succeeds.
-type Work struct {
+// TaskStatus is something that is done by Jobs, and retried until it succeeds.
+type TaskStatus struct {
 	// The step: look, build, prepare, shard, publish, find, verify or clean.
 	// +required
 	Task string `json:"task"`
 
 	// Waiting, Running, Failed or Succeeded.
 	// +required
-	State WorkState `json:"state"`
+	State TaskState `json:"state"`
 
 	// When the state began.
 	// +required
@@ -272,7 +272,7 @@ type Work struct {
 
 	// A digest of what was asked for. Work is abandoned when this no longer matches the spec.
 	// +optional
-	Goal string `json:"goal,omitempty"`
+	SpecHash string `json:"goal,omitempty"`
 
 	// The Job, whose pods have the logs.
 	// +optional

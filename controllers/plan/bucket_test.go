@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/workload"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 // bucket does what package task promises of each kind of Job, with no real data.
@@ -26,7 +27,7 @@ type data struct {
 }
 
 type manifest struct {
-	*v1alpha1.Facts
+	*v1alpha1.RevisionInfo
 	order int
 }
 
@@ -37,19 +38,19 @@ func (b *bucket) run(request task.Request, now time.Time) task.Report {
 		return b.build(name, request, now)
 	case task.Publish:
 		return b.build(request.Revision, request, now)
-	case task.Look:
+	case task.CheckData:
 		return task.Report{Revision: name}
 	case task.Prepare:
-		return task.Report{Revision: name, Facts: b.stored[name].Facts}
+		return task.Report{Revision: name, Info: b.stored[name].RevisionInfo}
 	case task.Verify:
 		if found, ok := b.stored[request.Revision]; ok {
-			return task.Report{Facts: found.Facts}
+			return task.Report{Info: found.RevisionInfo}
 		}
 		return task.Report{Reason: string(fault.NotFound), Message: "there is no revision " + request.Revision}
 	case task.Find:
-		for _, facts := range b.accepted(request.Spec.Gate) {
-			if facts.SettingsDigest == settingsOf(request.Spec) {
-				return task.Report{Facts: facts}
+		for _, info := range b.accepted(request.Spec.Gate) {
+			if info.SettingsDigest == settingsOf(request.Spec) {
+				return task.Report{Info: info}
 			}
 		}
 	case task.Clean:
@@ -66,26 +67,26 @@ func (b *bucket) name(s spec) string {
 
 func (b *bucket) build(name string, request task.Request, now time.Time) task.Report {
 	if _, whole := b.stored[name]; !whole {
-		facts := standin.Facts(name, now)
-		facts.SettingsDigest, facts.ReadingDigest = settingsOf(request.Spec), workload.Digest(request.Spec.Dataset)
-		facts.Interactions, facts.Metrics[task.Headline], facts.Previous = b.data.interactions, b.data.quality, request.Served
-		if accepted := b.accepted(request.Spec.Gate); facts.Previous == nil && len(accepted) > 0 {
-			facts.Previous = &accepted[0].Summary
+		info := fake.RevisionInfo(name, now)
+		info.SettingsDigest, info.ReadingDigest = settingsOf(request.Spec), workload.Digest(request.Spec.Dataset)
+		info.Interactions, info.Metrics[gate.Headline], info.Previous = b.data.interactions, b.data.quality, request.Served
+		if accepted := b.accepted(request.Spec.Gate); info.Previous == nil && len(accepted) > 0 {
+			info.Previous = &accepted[0].Summary
 		}
 		if b.builds++; b.stored == nil {
 			b.stored = map[string]manifest{}
 		}
-		b.stored[name] = manifest{facts, b.builds}
+		b.stored[name] = manifest{info, b.builds}
 	}
-	return task.Report{Facts: b.stored[name].Facts}
+	return task.Report{Info: b.stored[name].RevisionInfo}
 }
 
 // accepted returns the revisions that pass the gate, newest first.
-func (b *bucket) accepted(gate v1alpha1.Gate) []*v1alpha1.Facts {
-	var accepted []*v1alpha1.Facts
+func (b *bucket) accepted(rules v1alpha1.Gate) []*v1alpha1.RevisionInfo {
+	var accepted []*v1alpha1.RevisionInfo
 	for _, m := range slices.SortedFunc(maps.Values(b.stored), func(a, b manifest) int { return b.order - a.order }) {
-		if len(task.Judge(gate, *m.Facts)) == 0 {
-			accepted = append(accepted, m.Facts)
+		if len(gate.Check(rules, *m.RevisionInfo)) == 0 {
+			accepted = append(accepted, m.RevisionInfo)
 		}
 	}
 	return accepted
@@ -93,9 +94,9 @@ func (b *bucket) accepted(gate v1alpha1.Gate) []*v1alpha1.Facts {
 
 func (b *bucket) clean(request task.Request) {
 	keep := slices.Clone(request.Keep)
-	for _, facts := range b.accepted(request.Spec.Gate) {
-		if len(keep) < len(request.Keep)+request.Spare && !slices.Contains(keep, facts.Revision) {
-			keep = append(keep, facts.Revision)
+	for _, info := range b.accepted(request.Spec.Gate) {
+		if len(keep) < len(request.Keep)+request.Spare && !slices.Contains(keep, info.Revision) {
+			keep = append(keep, info.Revision)
 		}
 	}
 	maps.DeleteFunc(b.stored, func(name string, _ manifest) bool { return !slices.Contains(keep, name) })

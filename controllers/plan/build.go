@@ -3,9 +3,10 @@ package plan
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // HoldsSlot reports whether a model with this status counts against the limit on concurrent builds.
@@ -29,7 +30,7 @@ func (p *planner) firstBuildStep() task.Kind {
 func (p *planner) followBuild() {
 	work := p.Status.Build
 	unfinished := is(work, v1alpha1.Waiting, v1alpha1.Running, v1alpha1.Failed)
-	if unfinished && work.Goal != p.settings.goal || !unfinished && !p.built() {
+	if unfinished && work.SpecHash != p.settings.buildHash || !unfinished && !p.built() {
 		p.restartBuild()
 		return
 	}
@@ -42,12 +43,12 @@ func (p *planner) followBuild() {
 		return
 	}
 	switch kind := task.Kind(work.Task); {
-	case kind == task.Look && report.Revision != p.Status.LatestRevision:
-		p.Status.Build = p.newWork(p.firstBuildStep(), p.settings.goal)
-	case kind == task.Look:
+	case kind == task.CheckData && report.Revision != p.Status.LatestRevision:
+		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
+	case kind == task.CheckData:
 		p.finishBuild()
-	case report.Facts != nil:
-		p.recordBuilt(*report.Facts)
+	case report.Info != nil:
+		p.recordBuilt(*report.Info)
 		p.finishBuild()
 	case kind == task.Prepare:
 		work.Revision = report.Revision
@@ -64,29 +65,29 @@ func (p *planner) restartBuild() {
 	kind := p.firstBuildStep()
 	if p.built() {
 		// An edit was undone, or changed only how a refresh is built. A look finds out what is still to do.
-		kind = task.Look
+		kind = task.CheckData
 	}
-	p.Status.Build = p.newWork(kind, p.settings.goal)
+	p.Status.Build = p.newTask(kind, p.settings.buildHash)
 }
 
 // finishBuild keeps the Job, for its logs, until the next one.
 func (p *planner) finishBuild() {
 	work := p.Status.Build
-	p.Status.Build = &v1alpha1.Work{Task: work.Task, State: v1alpha1.Succeeded, Since: p.stamp(), Job: work.Job}
+	p.Status.Build = &v1alpha1.TaskStatus{Task: work.Task, State: v1alpha1.Succeeded, Since: p.stamp(), Job: work.Job}
 }
 
-func (p *planner) recordBuilt(facts v1alpha1.Facts) {
-	p.Status.BuiltSpec, p.Status.LatestRevision = p.settings.digest, facts.Revision
-	p.forget(facts.Revision)
-	p.Status.History = append([]v1alpha1.HistoryEntry{{Facts: facts, Location: p.settings.location}}, p.Status.History...)
+func (p *planner) recordBuilt(info v1alpha1.RevisionInfo) {
+	p.Status.BuiltSpec, p.Status.LatestRevision = p.settings.digest, info.Revision
+	p.forget(info.Revision)
+	p.Status.History = append([]v1alpha1.HistoryEntry{{RevisionInfo: info, Location: p.settings.location}}, p.Status.History...)
 	p.proved = &v1alpha1.Target{
-		Revision: facts.Revision, Location: p.settings.location,
+		Revision: info.Revision, Location: p.settings.location,
 		S3: p.settings.storage, ServiceAccountName: p.model.Spec.ServiceAccountName,
 	}
 	p.event(corev1.EventTypeNormal, ReasonBuilt, "revision %s has %d users, %d items and %d interactions",
-		facts.Revision, facts.Users, facts.Items, facts.Interactions)
-	if !task.BeatsPopularity(facts) {
-		p.event(corev1.EventTypeWarning, ReasonBelowPopularity, "revision %s %s", facts.Revision, belowPopularity)
+		info.Revision, info.Users, info.Items, info.Interactions)
+	if !gate.BeatsPopularity(info) {
+		p.event(corev1.EventTypeWarning, ReasonBelowPopularity, "revision %s %s", info.Revision, belowPopularity)
 	}
 }
 
@@ -96,14 +97,14 @@ func (p *planner) startBuild() {
 		return
 	}
 	if p.needsRepair() {
-		p.Status.Build = p.newWork(p.firstBuildStep(), p.settings.goal)
+		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
 	}
 	work := p.Status.Build
 	if retryNow := is(work, v1alpha1.Failed) && p.refreshRequested(); !retryNow && !p.due(work) {
 		return
 	}
 	kind := task.Kind(work.Task)
-	if kind != task.Look {
+	if kind != task.CheckData {
 		// A sharded build starts again from the top, since the data may have changed. Finished parts are reused.
 		kind, work.Revision = p.firstBuildStep(), ""
 	}
@@ -113,12 +114,12 @@ func (p *planner) startBuild() {
 	if !p.cleanupYields() {
 		return
 	}
-	if kind != task.Look && !p.observed.HasSlot {
+	if kind != task.CheckData && !p.observed.HasSlot {
 		p.WantsSlot = true
 		return
 	}
 	p.runLooking(work, kind)
-	if kind != task.Look {
+	if kind != task.CheckData {
 		p.event(corev1.EventTypeNormal, ReasonBuilding, "started Job %s", work.Job)
 	}
 }
@@ -130,7 +131,7 @@ func (p *planner) needsRepair() bool {
 		p.rollout.damageSeen.After(work.Since.Time)
 }
 
-func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.Work) {
+func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.TaskStatus) {
 	spec := p.model.Spec
 	o.Data = &spec.S3
 	o.Request.Spec = p.settings.recipe

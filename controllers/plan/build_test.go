@@ -6,10 +6,10 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 func setK(k int32) func(*spec) { return func(s *spec) { s.K = k } }
@@ -119,7 +119,7 @@ func TestQueue(t *testing.T) {
 	w.HasSlot = false
 	w.lookNow()
 	w.converge()
-	w.wantStarted(task.Look) // It needs no slot.
+	w.wantStarted(task.CheckData) // It needs no slot.
 
 	w.data.version++
 	w.lookNow()
@@ -130,7 +130,7 @@ func TestQueue(t *testing.T) {
 	w.edit(setK(20))
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonQueued, "limit on concurrent builds")
 	w.check(w.last.WantsSlot && !plan.HoldsSlot(w.status()), "it does not ask for a slot")
-	w.wantStarted(task.Look)
+	w.wantStarted(task.CheckData)
 
 	w.HasSlot = true
 	w.settle()
@@ -192,36 +192,36 @@ func TestRefresh(t *testing.T) {
 	generation := w.Deployment.Generation
 	w.wait(6 * time.Hour)
 	w.converge()
-	w.wantStarted(task.Look)
+	w.wantStarted(task.CheckData)
 	w.check(w.Deployment.Generation == generation, "unchanged data touched the Deployment")
 
 	// The operator is away for a week.
 	w.data.version++
 	w.now = w.now.Add(7*24*time.Hour + time.Minute)
 	w.settle()
-	for _, kind := range []task.Kind{task.Look, task.Build} {
+	for _, kind := range []task.Kind{task.CheckData, task.Build} {
 		w.finish(kind)
 		w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing, first)
 	}
 	w.rollOut()
 	w.wantServed(w.name(w.model.Spec))
 	w.wait(23 * time.Hour)
-	w.wantStarted(task.Look, task.Build)
+	w.wantStarted(task.CheckData, task.Build)
 }
 
 func TestLookNow(t *testing.T) {
 	w := newWorld(t)
 	w.lookNow() // The running build may have listed the data already.
 	w.converge()
-	w.wantStarted(task.Build, task.Look)
+	w.wantStarted(task.Build, task.CheckData)
 
 	w.lookNow()
-	w.fail(task.Look, string(fault.NotFound), "no data")
+	w.fail(task.CheckData, string(fault.NotFound), "no data")
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 	w.wantCondition(v1alpha1.Fresh, "False", string(fault.NotFound), "no data")
 	w.lookNow() // It cuts the back-off short.
 	w.converge()
-	w.wantStarted(task.Look, task.Look)
+	w.wantStarted(task.CheckData, task.CheckData)
 	w.wantCondition(v1alpha1.Fresh, "True", plan.ReasonUpToDate)
 }
 

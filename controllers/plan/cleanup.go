@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // cleanupPatience is how long other work waits for a clean-up before it is stopped.
@@ -15,13 +15,13 @@ const cleanupPatience = 20 * time.Second
 // needCleanup notes that the store may hold something that the history does not.
 func (p *planner) needCleanup() {
 	if !is(p.Status.Cleanup, v1alpha1.Waiting) {
-		p.Status.Cleanup = p.newWork(task.Clean, "")
+		p.Status.Cleanup = p.newTask(task.Clean, "")
 	}
 }
 
 func (p *planner) followCleanup() {
 	work := p.Status.Cleanup
-	if is(work, v1alpha1.Running) && work.Goal != p.settings.digest {
+	if is(work, v1alpha1.Running) && work.SpecHash != p.settings.digest {
 		// The spec's location and credentials are no longer those that a build has proved.
 		p.needCleanup()
 	} else if _, succeeded := p.follow(work); succeeded {
@@ -43,7 +43,7 @@ func (p *planner) startCleanup() {
 		}
 	}
 	if !p.busy(func(task.Kind) bool { return true }) {
-		work.Goal = p.settings.digest
+		work.SpecHash = p.settings.digest
 		p.run(work, task.Clean)
 	}
 }

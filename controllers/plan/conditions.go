@@ -15,22 +15,22 @@ import (
 // maxMessageBytes is well within what a condition may hold.
 const maxMessageBytes = 8 << 10
 
-// hindrance is what stands between a model and a goal.
-type hindrance struct {
-	Failure
+// blocker is what stands between a model and a specHash.
+type blocker struct {
+	ConditionDetail
 	// stuck is set if it needs attention, rather than time.
 	stuck bool
 }
 
-func underway(reason, format string, args ...any) *hindrance {
-	return &hindrance{Failure: *failure(reason, format, args...)}
+func underway(reason, format string, args ...any) *blocker {
+	return &blocker{ConditionDetail: *failure(reason, format, args...)}
 }
 
-func stuck(cause *Failure) *hindrance {
+func stuck(cause *ConditionDetail) *blocker {
 	if cause == nil {
 		return nil
 	}
-	return &hindrance{*cause, true}
+	return &blocker{*cause, true}
 }
 
 // setConditions follows kstatus: Stalled means failure, Reconciling means progress, and never both are true.
@@ -39,7 +39,7 @@ func (p *planner) setConditions() {
 	unready := p.unready()
 	state := p.servingState()
 	if unready != nil {
-		state = unready.Failure
+		state = unready.ConditionDetail
 	}
 	p.set(v1alpha1.Ready, truth(unready == nil), state)
 	p.setAvailable()
@@ -49,7 +49,7 @@ func (p *planner) setConditions() {
 }
 
 // unready returns why this generation is not built and served, or nil.
-func (p *planner) unready() *hindrance {
+func (p *planner) unready() *blocker {
 	if cause := cmp.Or(p.settings.invalid, p.observed.RefusedServing); cause != nil {
 		return stuck(cause)
 	}
@@ -86,20 +86,20 @@ func (p *planner) isRefresh(latest *v1alpha1.HistoryEntry) bool {
 	return stand != nil && stand.SettingsDigest == latest.SettingsDigest
 }
 
-// troubleOf returns the last failure of unfinished work, or what blocks its pod.
-func (p *planner) troubleOf(work *v1alpha1.Work) *hindrance {
+// lastFailure returns the last failure of unfinished work, or what blocks its pod.
+func (p *planner) lastFailure(work *v1alpha1.TaskStatus) *blocker {
 	if work != nil && work.Failures > 0 {
-		return &hindrance{Failure{work.Reason, work.Message}, lasting(work.Reason, work.Failures)}
+		return &blocker{ConditionDetail{work.Reason, work.Message}, isTerminal(work.Reason, work.Failures)}
 	}
 	if cause, blocked := p.blocked[work]; blocked {
-		return &hindrance{Failure: cause}
+		return &blocker{ConditionDetail: cause}
 	}
 	return nil
 }
 
-func (p *planner) unbuilt() *hindrance {
+func (p *planner) unbuilt() *blocker {
 	work := p.Status.Build
-	switch trouble := p.troubleOf(work); {
+	switch trouble := p.lastFailure(work); {
 	case p.model.Spec.Suspend && !is(work, v1alpha1.Running):
 		return underway(ReasonSuspended, "the spec is not built, because suspend is set")
 	case trouble != nil:
@@ -114,9 +114,9 @@ func (p *planner) unbuilt() *hindrance {
 }
 
 // unserved returns why the wanted revision is not on every pod, or nil.
-func (p *planner) unserved() *hindrance {
+func (p *planner) unserved() *blocker {
 	if work := p.Status.Verification; work != nil {
-		if trouble := p.troubleOf(work); trouble != nil {
+		if trouble := p.lastFailure(work); trouble != nil {
 			trouble.Message = fmt.Sprintf("revision %s cannot be served: %s", work.Revision, trouble.Message)
 			return trouble
 		}
@@ -126,14 +126,14 @@ func (p *planner) unserved() *hindrance {
 	case p.rollout.done:
 		return nil
 	case p.rollout.trouble != nil:
-		return &hindrance{*p.rollout.trouble, p.rollout.stuck}
+		return &blocker{*p.rollout.trouble, p.rollout.stuck}
 	default:
 		return underway(ReasonRollingOut, "starting the pods of revision %s", p.wantedRevision())
 	}
 }
 
-func (p *planner) servingState() Failure {
-	state := Failure{ReasonServing, "serving revision " + p.Status.ServingRevision}
+func (p *planner) servingState() ConditionDetail {
+	state := ConditionDetail{ReasonServing, "serving revision " + p.Status.ServingRevision}
 	if p.model.Spec.Serving.Revision != "" {
 		state.Reason = ReasonPinned
 	}
@@ -145,15 +145,15 @@ func (p *planner) servingState() Failure {
 
 func (p *planner) setAvailable() {
 	if p.Status.ReadyReplicas > 0 {
-		p.set(v1alpha1.Available, metav1.ConditionTrue, Failure{ReasonServing, "pods answer at " + workload.URL(p.model)})
+		p.set(v1alpha1.Available, metav1.ConditionTrue, ConditionDetail{ReasonServing, "pods answer at " + workload.URL(p.model)})
 	} else {
-		p.set(v1alpha1.Available, metav1.ConditionFalse, Failure{ReasonNoPods, "no pod answers"})
+		p.set(v1alpha1.Available, metav1.ConditionFalse, ConditionDetail{ReasonNoPods, "no pod answers"})
 	}
 }
 
 // setFresh is false only for what needs attention, so that a passing fault raises no alarm.
 func (p *planner) setFresh() {
-	stale := p.troubleOf(p.Status.Build)
+	stale := p.lastFailure(p.Status.Build)
 	switch latest, unserved := p.rejectedLatest(), p.unserved(); {
 	case stale != nil:
 	case !p.built():
@@ -167,23 +167,23 @@ func (p *planner) setFresh() {
 	}
 	switch {
 	case stale == nil:
-		p.set(v1alpha1.Fresh, metav1.ConditionTrue, Failure{ReasonUpToDate, "the last look at the data gave revision " + p.Status.LatestRevision})
+		p.set(v1alpha1.Fresh, metav1.ConditionTrue, ConditionDetail{ReasonUpToDate, "the last look at the data gave revision " + p.Status.LatestRevision})
 	case stale.stuck:
-		p.set(v1alpha1.Fresh, metav1.ConditionFalse, stale.Failure)
+		p.set(v1alpha1.Fresh, metav1.ConditionFalse, stale.ConditionDetail)
 	default:
-		p.set(v1alpha1.Fresh, metav1.ConditionUnknown, stale.Failure)
+		p.set(v1alpha1.Fresh, metav1.ConditionUnknown, stale.ConditionDetail)
 	}
 }
 
 // setAbnormal sets a condition that has something to say only when it is true.
-func (p *planner) setAbnormal(condition string, holds bool, state Failure) {
+func (p *planner) setAbnormal(condition string, holds bool, state ConditionDetail) {
 	if !holds {
 		state.Message = ""
 	}
 	p.set(condition, truth(holds), state)
 }
 
-func (p *planner) set(condition string, status metav1.ConditionStatus, state Failure) {
+func (p *planner) set(condition string, status metav1.ConditionStatus, state ConditionDetail) {
 	meta.SetStatusCondition(&p.Status.Conditions, metav1.Condition{
 		Type: condition, Status: status, Reason: state.Reason, Message: Clip(state.Message, maxMessageBytes),
 		ObservedGeneration: p.model.Generation, LastTransitionTime: p.stamp(),

@@ -9,26 +9,26 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 type exit = corev1.ContainerStateTerminated
 
 var (
-	unschedulable = standin.Unschedulable("Insufficient cpu")
-	noImage       = standin.Waiting("ImagePullBackOff", "Back-off pulling image")
+	unschedulable = fake.Unschedulable("Insufficient cpu")
+	noImage       = fake.Waiting("ImagePullBackOff", "Back-off pulling image")
 )
 
 func noSecret(name string) corev1.PodStatus {
-	return standin.Waiting("CreateContainerConfigError", `secret "`+name+`" not found`)
+	return fake.Waiting("CreateContainerConfigError", `secret "`+name+`" not found`)
 }
 
 func reports(reason fault.Reason, message string) exit {
-	return standin.Exit(task.Report{Reason: string(reason), Message: message})
+	return fake.Exit(task.Report{Reason: string(reason), Message: message})
 }
 
 // Each way for a build to fail is named, leaves the served revision alone, and is retried.
@@ -36,14 +36,14 @@ func TestFailedBuilds(t *testing.T) {
 	ends := func(e exit) func(*world) { return func(w *world) { w.end(task.Build, e) } }
 	hangs := func(status corev1.PodStatus, d time.Duration) func(*world) {
 		return func(w *world) {
-			w.setPod(standin.JobPod(w.job(task.Build), status))
+			w.setPod(fake.JobPod(w.job(task.Build), status))
 			w.settle()
 			w.wait(d)
 		}
 	}
 	jobEnds := func(reason string) func(*world) {
 		return func(w *world) {
-			w.job(task.Build).Status = standin.JobEnd(reason, w.now)
+			w.job(task.Build).Status = fake.JobEnd(reason, w.now)
 			w.settle()
 		}
 	}
@@ -66,7 +66,7 @@ func TestFailedBuilds(t *testing.T) {
 		"panic":         {ends(exit{ExitCode: 2}), plan.ReasonPodFailed, "kubectl logs -n shop", false},
 		"no report":     {then(ends(exit{}), plan.PodGrace), plan.ReasonInterrupted, "no report", false},
 		"odd revision": {
-			then(ends(standin.Exit(task.Report{Facts: standin.Facts("../other", time.Time{})})), plan.PodGrace),
+			then(ends(fake.Exit(task.Report{Info: fake.RevisionInfo("../other", time.Time{})})), plan.PodGrace),
 			plan.ReasonInterrupted, "no report", false,
 		},
 		"pod is gone": {then(jobEnds(batchv1.JobReasonBackoffLimitExceeded), plan.PodGrace), plan.ReasonInterrupted, "removed", false},
@@ -79,7 +79,7 @@ func TestFailedBuilds(t *testing.T) {
 		"no node":   {hangs(unschedulable, 10*time.Minute), plan.ReasonUnschedulable, "Insufficient cpu", true},
 		"no image":  {hangs(noImage, 10*time.Minute), plan.ReasonCannotStart, "pulling image", true},
 		"quota": {func(w *world) {
-			w.RefusedJobs = map[string]plan.Failure{w.job(task.Build).Name: {Reason: plan.ReasonPodRefused, Message: "exceeded quota"}}
+			w.RefusedJobs = map[string]plan.ConditionDetail{w.job(task.Build).Name: {Reason: plan.ReasonPodRefused, Message: "exceeded quota"}}
 			w.wait(plan.PodGrace)
 		}, plan.ReasonPodRefused, "exceeded quota", false},
 	} {
@@ -104,7 +104,7 @@ func TestFailedBuilds(t *testing.T) {
 
 func TestWaitingForANodeIsShownAtOnce(t *testing.T) {
 	w := newWorld(t)
-	w.setPod(standin.JobPod(w.job(task.Build), unschedulable))
+	w.setPod(fake.JobPod(w.job(task.Build), unschedulable))
 	w.settle()
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonUnschedulable, "build.resources")
 }
@@ -112,7 +112,7 @@ func TestWaitingForANodeIsShownAtOnce(t *testing.T) {
 func TestShardsNameTheCauseAmongThem(t *testing.T) {
 	w := newWorld(t, func(s *spec) { s.Build.Shards = 2 })
 	w.finish(task.Prepare)
-	other := standin.JobPod(w.job(task.Shard), standin.Ended(exit{ExitCode: 137, Reason: "OOMKilled"}))
+	other := fake.JobPod(w.job(task.Shard), fake.Ended(exit{ExitCode: 137, Reason: "OOMKilled"}))
 	other.Name += "-2"
 	w.setPod(other)
 	w.settle()
@@ -158,11 +158,11 @@ func TestPassingFaultsRaiseAnAlarmOnlyIfTheyLast(t *testing.T) {
 		w, _ := newServed(t)
 		w.lookNow()
 		for range attempts - 1 {
-			w.fail(task.Look, string(reason), "not now")
+			w.fail(task.CheckData, string(reason), "not now")
 			w.wantCondition(v1alpha1.Fresh, "Unknown", string(reason))
 			w.wait(w.config.MaxRetryDelay)
 		}
-		w.fail(task.Look, string(reason), "not now")
+		w.fail(task.CheckData, string(reason), "not now")
 		w.wantCondition(v1alpha1.Fresh, "False", string(reason))
 		w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 	}
@@ -179,15 +179,15 @@ func TestDeletedJobIsStartedAgain(t *testing.T) {
 func TestShardsMayTakeTurnsOnTooFewNodes(t *testing.T) {
 	w := newWorld(t, func(s *spec) { s.Build.Shards = 2 })
 	w.finish(task.Prepare)
-	first := standin.JobPod(w.job(task.Shard), corev1.PodStatus{Phase: corev1.PodRunning})
+	first := fake.JobPod(w.job(task.Shard), corev1.PodStatus{Phase: corev1.PodRunning})
 	first.Name += "-first"
 	w.setPod(first)
-	w.setPod(standin.JobPod(w.job(task.Shard), unschedulable))
+	w.setPod(fake.JobPod(w.job(task.Shard), unschedulable))
 	w.now = w.now.Add(time.Hour)
 	w.settle()
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonBuilding)
 
-	first.Status = standin.Ended(exit{FinishedAt: metav1.NewTime(w.now)})
+	first.Status = fake.Ended(exit{FinishedAt: metav1.NewTime(w.now)})
 	w.setPod(first)
 	w.settle()
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonUnschedulable)
@@ -199,14 +199,14 @@ func TestQuotaThatRefusesLaterShardsIsNamed(t *testing.T) {
 	w := newWorld(t, func(s *spec) { s.Build.Shards = 2 })
 	w.finish(task.Prepare)
 	job := w.job(task.Shard)
-	first := standin.JobPod(job, corev1.PodStatus{Phase: corev1.PodRunning})
+	first := fake.JobPod(job, corev1.PodStatus{Phase: corev1.PodRunning})
 	w.setPod(first)
-	w.RefusedJobs = map[string]plan.Failure{job.Name: {Reason: plan.ReasonPodRefused, Message: "exceeded quota"}}
+	w.RefusedJobs = map[string]plan.ConditionDetail{job.Name: {Reason: plan.ReasonPodRefused, Message: "exceeded quota"}}
 	w.now = w.now.Add(time.Hour)
 	w.settle()
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonBuilding) // Shards may take turns.
 
-	first.Status = standin.Ended(exit{FinishedAt: metav1.NewTime(w.now)})
+	first.Status = fake.Ended(exit{FinishedAt: metav1.NewTime(w.now)})
 	w.setPod(first)
 	w.settle()
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonPodRefused, "exceeded quota")

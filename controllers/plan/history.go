@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/internal/task"
 )
 
 // keepRejected is how many rejected revisions stay, beside the accepted ones.
@@ -62,13 +62,13 @@ func (p *planner) judgeHistory() {
 // judge never turns a served revision, or an older accepted one, into a rejected one: a stricter
 // gate would otherwise take down the service, and have the revisions to roll back to deleted.
 func (p *planner) judge(entry *v1alpha1.HistoryEntry) {
-	objections := task.Judge(p.model.Spec.Gate, entry.Facts)
+	violations := gate.Check(p.model.Spec.Gate, entry.RevisionInfo)
 	before := entry.Verdict
-	entry.Message = strings.Join(objections, "; ")
+	entry.Message = strings.Join(violations, "; ")
 	switch {
-	case len(objections) == 0:
+	case len(violations) == 0:
 		entry.Verdict = v1alpha1.Accepted
-		entry.Message = when(!task.BeatsPopularity(entry.Facts), "it "+belowPopularity)
+		entry.Message = when(!gate.BeatsPopularity(entry.RevisionInfo), "it "+belowPopularity)
 	case entry.Revision == p.targetRevision(), before != v1alpha1.Rejected && entry.Revision != p.Status.LatestRevision:
 		entry.Verdict = v1alpha1.Overridden
 	default:
@@ -79,7 +79,7 @@ func (p *planner) judge(entry *v1alpha1.HistoryEntry) {
 	}
 }
 
-func rejection(entry *v1alpha1.HistoryEntry) *Failure {
+func rejection(entry *v1alpha1.HistoryEntry) *ConditionDetail {
 	return failure(ReasonRejected, "revision %[1]s is kept but not served: %[2]s. To accept it, relax gate, or set serving.revision: %[1]q",
 		entry.Revision, entry.Message)
 }

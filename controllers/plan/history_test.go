@@ -8,11 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 // retrain replaces the data, and returns the revision that is built from it.
@@ -28,7 +29,7 @@ func pin(revision string) func(*spec) { return func(s *spec) { s.Serving.Revisio
 func keep(n int32) func(*spec)        { return func(s *spec) { s.Storage.Keep = n } }
 
 func atLeast(quality float64) func(*spec) {
-	return func(s *spec) { s.Gate.Minimum = map[string]float64{task.Headline: quality} }
+	return func(s *spec) { s.Gate.Minimum = map[string]float64{gate.Headline: quality} }
 }
 
 func TestRejectedRefresh(t *testing.T) {
@@ -53,7 +54,7 @@ func TestRejectedRefresh(t *testing.T) {
 			w.converge()
 			w.wantServed(rejected)
 			w.wantCondition(v1alpha1.Fresh, "True", plan.ReasonUpToDate)
-			w.wantStarted(task.Look, task.Build, task.Verify)
+			w.wantStarted(task.CheckData, task.Build, task.Verify)
 		})
 	}
 }
@@ -139,8 +140,8 @@ func TestRevisionStaysWhileAPodHasIt(t *testing.T) {
 	w, first := newServed(t, keep(1))
 	w.edit(setK(20))
 	w.finish(task.Build)
-	w.setPod(standin.ServingPod(w.Deployment, standin.Answering()))
-	w.Deployment.Status = standin.RolledOut(w.Deployment)
+	w.setPod(fake.ServingPod(w.Deployment, fake.Answering()))
+	w.Deployment.Status = fake.RolledOut(w.Deployment)
 	w.converge()
 	w.wantServed(w.status().LatestRevision) // The old pod is still draining.
 	w.wantStored(first, w.deployed())
@@ -158,10 +159,10 @@ func TestSlowCleanupYieldsToARollbackButNotToALook(t *testing.T) {
 	w.rollOut()
 	w.lookNow()
 	w.wait(time.Minute)
-	w.wantStarted(task.Look, task.Build, task.Build, task.Clean)
+	w.wantStarted(task.CheckData, task.Build, task.Build, task.Clean)
 
 	w.edit(pin(second))
-	w.wantStarted(task.Look, task.Verify)
+	w.wantStarted(task.CheckData, task.Verify)
 	w.converge()
 	w.wantStored(second, w.status().LatestRevision)
 }
@@ -181,7 +182,7 @@ func TestScheduleThatIsAlwaysDueLeavesRoomToCleanUp(t *testing.T) {
 func TestCleanupWaitsForAnAbandonedBuildsPod(t *testing.T) {
 	w, _ := newServed(t)
 	w.edit(setK(20))
-	lingering := standin.JobPod(w.job(task.Build), corev1.PodStatus{Phase: corev1.PodRunning})
+	lingering := fake.JobPod(w.job(task.Build), corev1.PodStatus{Phase: corev1.PodRunning})
 	w.edit(setK(30))
 	lingering.DeletionTimestamp = new(metav1.NewTime(w.now))
 	w.setPod(lingering)

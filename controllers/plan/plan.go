@@ -46,9 +46,9 @@ type Observed struct {
 	Pods []corev1.Pod
 
 	// RefusedJobs says, by a Job's name, why it or its pods could not be created.
-	RefusedJobs map[string]Failure
+	RefusedJobs map[string]ConditionDetail
 	// RefusedServing says why a serving object could not be written.
-	RefusedServing *Failure
+	RefusedServing *ConditionDetail
 
 	// HasSlot is set if the model may start a build.
 	HasSlot bool
@@ -98,7 +98,7 @@ type planner struct {
 	// proved is what a Job was found, in this decision, to have succeeded with.
 	proved *v1alpha1.Target
 	// blocked says why a running Job's pod has not started yet.
-	blocked map[*v1alpha1.Work]Failure
+	blocked map[*v1alpha1.TaskStatus]ConditionDetail
 	rollout rollout
 }
 
@@ -107,7 +107,7 @@ func Decide(config Config, model *v1alpha1.RecommenderModel, observed Observed, 
 	p := &planner{
 		Plan:   Plan{Status: *model.Status.DeepCopy()},
 		config: config, model: model, settings: readSettings(config, model), observed: observed, now: now,
-		blocked: map[*v1alpha1.Work]Failure{},
+		blocked: map[*v1alpha1.TaskStatus]ConditionDetail{},
 	}
 	// Take in what has happened.
 	p.noteServingRevision()

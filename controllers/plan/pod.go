@@ -6,9 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // killedExitCode is that of a process that got SIGKILL.
@@ -33,7 +33,7 @@ func sectionOf(pod *corev1.Pod) string {
 }
 
 // obstacleOf returns what keeps a pod from starting, if anything does.
-func obstacleOf(pod *corev1.Pod) *Failure {
+func obstacleOf(pod *corev1.Pod) *ConditionDetail {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
 			return failure(ReasonUnschedulable, "no node takes the pod; check %[1]s.resources and %[1]s.pod: %[2]s", sectionOf(pod), c.Message)
@@ -59,7 +59,7 @@ func obstacleOf(pod *corev1.Pod) *Failure {
 var reasonWord = regexp.MustCompile(`^[A-Z][A-Za-z]{0,63}$`)
 
 // crashOf explains why a pod's container ended as exit says, or returns nil if it did not end badly.
-func crashOf(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) *Failure {
+func crashOf(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) *ConditionDetail {
 	if pod.Status.Phase == corev1.PodFailed && pod.Status.Message != "" {
 		return failure(ReasonInterrupted, "the node stopped pod %s: %s", pod.Name, pod.Status.Message)
 	}
@@ -71,13 +71,13 @@ func crashOf(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) *Failure {
 	case exit.Reason == "OOMKilled":
 		return failure(ReasonOutOfMemory, "the pod ran out of memory; %s", memoryAdvice(pod))
 	case reasonWord.MatchString(report.Reason):
-		return &Failure{report.Reason, report.Message}
+		return &ConditionDetail{report.Reason, report.Message}
 	case pod.DeletionTimestamp != nil:
 		return failure(ReasonInterrupted, "pod %s was deleted", pod.Name)
 	case exit.ExitCode == killedExitCode:
 		return failure(ReasonInterrupted, "pod %s was killed; if it ran out of memory, %s", pod.Name, memoryAdvice(pod))
 	case report.Message != "":
-		return &Failure{ReasonPodFailed, report.Message}
+		return &ConditionDetail{ReasonPodFailed, report.Message}
 	default:
 		return failure(ReasonPodFailed, "the pod exited with status %d; see kubectl logs -n %s %s", exit.ExitCode, pod.Namespace, pod.Name)
 	}

@@ -34,17 +34,17 @@ const (
 	ReasonPodFailed                = "PodFailed"
 )
 
-// Failure is a cause in one word, and in a sentence that says what to do.
-type Failure struct {
+// ConditionDetail is a cause in one word, and in a sentence that says what to do.
+type ConditionDetail struct {
 	Reason, Message string
 }
 
-func failure(reason, format string, args ...any) *Failure {
-	return &Failure{reason, fmt.Sprintf(format, args...)}
+func failure(reason, format string, args ...any) *ConditionDetail {
+	return &ConditionDetail{reason, fmt.Sprintf(format, args...)}
 }
 
-// lasting reports whether a failure that has come count times in a row needs a person's attention.
-func lasting(reason string, count int32) bool {
+// isTerminal reports whether a failure that has come count times in a row needs a person's attention.
+func isTerminal(reason string, count int32) bool {
 	switch {
 	case reason == string(fault.DataNotReady):
 		return count >= 18 // About an hour of the default back-off, for an export to finish.

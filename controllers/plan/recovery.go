@@ -3,9 +3,9 @@ package plan
 import (
 	"time"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // recoveryDelay gives a first build the time to finish, or to find its revision whole, without another Job.
@@ -22,19 +22,19 @@ func (p *planner) followRecovery() {
 	if work == nil {
 		return
 	}
-	if !p.needsRecovery() || work.Goal != p.settings.digest {
+	if !p.needsRecovery() || work.SpecHash != p.settings.digest {
 		p.Status.Recovery = nil
 	} else if report, succeeded := p.follow(work); succeeded {
-		p.Status.Recovery = &v1alpha1.Work{Task: work.Task, Goal: work.Goal, State: v1alpha1.Succeeded, Since: p.stamp()}
-		if report.Facts != nil {
-			p.Status.History = []v1alpha1.HistoryEntry{{Facts: *report.Facts, Location: p.settings.location}}
+		p.Status.Recovery = &v1alpha1.TaskStatus{Task: work.Task, SpecHash: work.SpecHash, State: v1alpha1.Succeeded, Since: p.stamp()}
+		if report.Info != nil {
+			p.Status.History = []v1alpha1.HistoryEntry{{RevisionInfo: *report.Info, Location: p.settings.location}}
 		}
 	}
 }
 
 func (p *planner) startRecovery() {
 	if p.Status.Recovery == nil && p.needsRecovery() && p.reached(p.model.CreationTimestamp.Add(recoveryDelay)) {
-		p.Status.Recovery = p.newWork(task.Find, p.settings.digest)
+		p.Status.Recovery = p.newTask(task.Find, p.settings.digest)
 	}
 	if work := p.Status.Recovery; p.due(work) && p.cleanupYields() {
 		p.run(work, task.Find)

@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/internal/task"
 )
 
 // startRefresh looks for new data when the schedule or the annotation says so. A failed
@@ -13,8 +13,8 @@ func (p *planner) startRefresh() {
 		return
 	}
 	if (p.refreshRequested() || p.refreshScheduled()) && !p.cleaning() {
-		p.Status.Build = p.newWork(task.Look, p.settings.goal)
-		p.runLooking(p.Status.Build, task.Look)
+		p.Status.Build = p.newTask(task.CheckData, p.settings.buildHash)
+		p.runLooking(p.Status.Build, task.CheckData)
 	}
 }
 
@@ -33,7 +33,7 @@ func (p *planner) refreshScheduled() bool {
 }
 
 // runLooking starts a task that lists the data, which answers every request for a look made so far.
-func (p *planner) runLooking(work *v1alpha1.Work, kind task.Kind) {
+func (p *planner) runLooking(work *v1alpha1.TaskStatus, kind task.Kind) {
 	p.run(work, kind)
 	p.Status.LastRefreshTime = new(p.stamp())
 	p.Status.LastRefreshRequest = p.model.Annotations[v1alpha1.RefreshAnnotation]

@@ -10,9 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 const (
@@ -25,9 +25,9 @@ const (
 // result is what has become of a Job. At most one field is set.
 type result struct {
 	report  *task.Report
-	failure *Failure
+	failure *ConditionDetail
 	// blocked says why no pod runs yet.
-	blocked *Failure
+	blocked *ConditionDetail
 }
 
 // Ended reports whether a Job will start no more pods.
@@ -108,22 +108,22 @@ func successOf(pod *corev1.Pod, kind task.Kind) *task.Report {
 		return nil
 	}
 	report, _ := task.ParseReport(exit.Message)
-	if report.Facts != nil {
-		report.Revision = report.Facts.Revision
+	if report.Info != nil {
+		report.Revision = report.Info.Revision
 	}
-	complete := revisionName.MatchString(report.Revision) && (report.Facts != nil || kind == task.Look || kind == task.Prepare)
-	if complete || kind == task.Clean || kind == task.Find && report.Facts == nil {
+	complete := revisionName.MatchString(report.Revision) && (report.Info != nil || kind == task.CheckData || kind == task.Prepare)
+	if complete || kind == task.Clean || kind == task.Find && report.Info == nil {
 		return &report
 	}
 	return nil
 }
 
 // causeAmong prefers a lasting cause, since one shard's failure stops the others.
-func causeAmong(pods []*corev1.Pod) *Failure {
-	var first *Failure
+func causeAmong(pods []*corev1.Pod) *ConditionDetail {
+	var first *ConditionDetail
 	for _, pod := range pods {
 		cause := crashOf(pod, containerOf(pod).State.Terminated)
-		if cause != nil && lasting(cause.Reason, 1) {
+		if cause != nil && isTerminal(cause.Reason, 1) {
 			return cause
 		}
 		first = cmp.Or(first, cause)
@@ -133,7 +133,7 @@ func causeAmong(pods []*corev1.Pod) *Failure {
 
 // progressOf finds out whether an unfinished Job is stuck. Its backoffLimit counts no pod that never starts.
 func (p *planner) progressOf(job *batchv1.Job, pods []*corev1.Pod) result {
-	var blocked *Failure
+	var blocked *ConditionDetail
 	if !slices.ContainsFunc(pods, podUnfinished) {
 		if cause, refused := p.observed.RefusedJobs[job.Name]; refused {
 			blocked = &cause

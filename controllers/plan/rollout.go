@@ -10,10 +10,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 // refusalRetry is how often a refused serving object is tried again. No watch tells when a quota or a name is freed.
@@ -23,7 +23,7 @@ const refusalRetry = 15 * time.Second
 type rollout struct {
 	done bool
 	// trouble is what holds it up, if that is known, and stuck whether it needs attention.
-	trouble *Failure
+	trouble *ConditionDetail
 	stuck   bool
 	// damageSeen is when a pod last found the target's files damaged or gone.
 	damageSeen time.Time
@@ -42,7 +42,7 @@ func (p *planner) followRollout() {
 		return
 	}
 	p.Status.URL = workload.URL(p.model)
-	if service := workload.MendService(workload.Service(p.model), p.observed.Service); service != nil {
+	if service := workload.MergeService(workload.Service(p.model), p.observed.Service); service != nil {
 		p.Serving = append(p.Serving, service)
 	}
 	var size int64
@@ -50,8 +50,8 @@ func (p *planner) followRollout() {
 		size = entry.Bytes
 	}
 	want, have := p.config.Image.Deployment(p.model, *p.Status.Target, size), p.observed.Deployment
-	if mended := workload.MendDeployment(want, have); mended != nil {
-		p.Serving = append(p.Serving, mended)
+	if merged := workload.MergeDeployment(want, have); merged != nil {
+		p.Serving = append(p.Serving, merged)
 	} else if have.Status.ObservedGeneration >= have.Generation {
 		p.rollout = p.rolloutOf(have)
 	}
@@ -71,7 +71,7 @@ func (p *planner) planToken() {
 func (p *planner) planBudget() {
 	have := p.observed.Budget
 	if workload.Replicas(p.model) >= 2 {
-		if budget := workload.MendBudget(workload.Budget(p.model), have); budget != nil {
+		if budget := workload.MergeBudget(workload.Budget(p.model), have); budget != nil {
 			p.Serving = append(p.Serving, budget)
 		}
 	} else if have != nil {
@@ -99,19 +99,19 @@ func (p *planner) noteQuality() {
 	status := &p.Status
 	status.ServingQuality, status.ServingBuiltAt = "", nil
 	if entry := p.entry(status.ServingRevision); entry != nil {
-		status.ServingQuality = quality(entry.Facts)
+		status.ServingQuality = quality(entry.RevisionInfo)
 		if !entry.Time.IsZero() {
 			status.ServingBuiltAt = entry.Time.DeepCopy()
 		}
 	}
 }
 
-func quality(facts v1alpha1.Facts) string {
-	value, measured := facts.Metrics[task.Headline]
+func quality(info v1alpha1.RevisionInfo) string {
+	value, measured := info.Metrics[gate.Headline]
 	if !measured {
 		return ""
 	}
-	return fmt.Sprintf("%.3f (popular %.3f)", value, facts.Popularity[task.Headline])
+	return fmt.Sprintf("%.3f (popular %.3f)", value, info.Popularity[gate.Headline])
 }
 
 // podsLack reports whether a pod cannot start for want of the named Secret.
@@ -124,7 +124,7 @@ func (p *planner) podsLack(secret string) bool {
 	return false
 }
 
-func lacks(obstacle *Failure, secret string) bool {
+func lacks(obstacle *ConditionDetail, secret string) bool {
 	return obstacle != nil && strings.HasPrefix(obstacle.Message, "secret "+strconv.Quote(secret)+" not found")
 }
 
@@ -164,7 +164,7 @@ func (p *planner) podTrouble(template string) rollout {
 		if trouble != nil {
 			stuck = trouble.Reason == ReasonMissingSecret && (!generated || !lacks(trouble, token))
 		} else if trouble = crashOf(pod, exit); trouble != nil {
-			stuck = lasting(trouble.Reason, container.RestartCount+1)
+			stuck = isTerminal(trouble.Reason, container.RestartCount+1)
 			damaged := trouble.Reason == string(fault.DamagedRevision) || trouble.Reason == string(fault.NotFound)
 			if damaged && exit.FinishedAt.After(r.damageSeen) {
 				r.damageSeen = exit.FinishedAt.Time

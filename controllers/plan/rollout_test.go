@@ -8,15 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 func crashing(e exit, restarts int32) corev1.PodStatus {
-	return standin.Container(corev1.PodRunning, corev1.ContainerStatus{
+	return fake.Container(corev1.PodRunning, corev1.ContainerStatus{
 		State:                corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}},
 		LastTerminationState: corev1.ContainerState{Terminated: &e}, RestartCount: restarts,
 	})
@@ -27,7 +27,7 @@ func (w *world) servingKey() string {
 }
 
 func TestTroubledRollouts(t *testing.T) {
-	starting := standin.Waiting("ContainerCreating", "")
+	starting := fake.Waiting("ContainerCreating", "")
 	for name, c := range map[string]struct {
 		pod                     corev1.PodStatus
 		deployment              appsv1.DeploymentCondition
@@ -73,7 +73,7 @@ func TestStuckRolloutOfARefreshIsNotFresh(t *testing.T) {
 	w, first := newServed(t)
 	w.data.version++
 	w.lookNow()
-	w.finish(task.Look)
+	w.finish(task.CheckData)
 	w.finish(task.Build)
 	w.surge(crashing(exit{ExitCode: 137, Reason: "OOMKilled"}, 0))
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing, first)
@@ -116,7 +116,7 @@ func TestPodsTakeOnlyProvedCredentials(t *testing.T) {
 
 func TestRefusedServingObject(t *testing.T) {
 	w := newWorld(t)
-	w.RefusedServing = &plan.Failure{Reason: plan.ReasonNameConflict, Message: "Service movies exists"}
+	w.RefusedServing = &plan.ConditionDetail{Reason: plan.ReasonNameConflict, Message: "Service movies exists"}
 	w.finish(task.Build)
 	w.wantCondition(v1alpha1.Stalled, "True", plan.ReasonNameConflict, "Service movies")
 	w.RefusedServing = nil

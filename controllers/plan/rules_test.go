@@ -11,10 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"pgregory.net/rapid"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 // checkRules holds a plan to what must be true of all.
@@ -43,7 +44,7 @@ func (w *world) checkRules(next plan.Plan) {
 		w.check(stored, "the pods are sent to %s, which is not stored", target.Revision)
 		rejected := plan.Entry(w.status(), target.Revision)
 		w.check(rejected == nil || rejected.Verdict != v1alpha1.Rejected || target.Revision == w.model.Spec.Serving.Revision ||
-			len(task.Judge(w.model.Spec.Gate, rejected.Facts)) == 0, "the pods are sent to the rejected %s", target.Revision)
+			len(gate.Check(w.model.Spec.Gate, rejected.RevisionInfo)) == 0, "the pods are sent to the rejected %s", target.Revision)
 	}
 }
 
@@ -72,7 +73,7 @@ func TestAnyCourseOfEvents(t *testing.T) {
 			"scale":     edit(func(s *spec) { s.Serving.Replicas = new(pick(3)) }),
 			"suspend":   edit(func(s *spec) { s.Suspend = pick(3) == 2 }),
 			"keep":      edit(func(s *spec) { s.Storage.Keep = 1 + pick(3) }),
-			"gate":      edit(func(s *spec) { s.Gate.Minimum = map[string]float64{task.Headline: 0.2 * float64(pick(3))} }),
+			"gate":      edit(func(s *spec) { s.Gate.Minimum = map[string]float64{gate.Headline: 0.2 * float64(pick(3))} }),
 			"read-only": edit(func(s *spec) { s.Serving.S3SecretRef = []*v1alpha1.SecretRef{nil, {Name: "reader"}}[pick(2)] }),
 			"pin": edit(func(s *spec) {
 				names := append(w.history(), "", "", "gone")

@@ -10,10 +10,10 @@ import (
 
 	"github.com/robfig/cron/v3"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/internal/task"
 )
 
 const (
@@ -28,8 +28,8 @@ type settings struct {
 	recipe v1alpha1.Spec
 	// digest changes when a build is needed. It must not change with the operator's version.
 	digest string
-	// goal changes when a build under way should start again.
-	goal string
+	// buildHash changes when a build under way should start again.
+	buildHash string
 
 	location string
 	storage  v1alpha1.S3
@@ -39,7 +39,7 @@ type settings struct {
 	schedule cron.Schedule
 
 	// invalid is set if the spec has a fault that the schema cannot see.
-	invalid *Failure
+	invalid *ConditionDetail
 }
 
 func readSettings(config Config, model *v1alpha1.RecommenderModel) settings {
@@ -51,9 +51,9 @@ func readSettings(config Config, model *v1alpha1.RecommenderModel) settings {
 	}
 	s.location = storageRoot(spec) + config.Cluster + "/" + model.Namespace + "/" + model.Name + "/"
 	s.digest = workload.Digest(s.recipe, spec.S3, s.storage, s.location, spec.ServiceAccountName)
-	s.goal = workload.Digest(s.digest, spec.Build)
+	s.buildHash = workload.Digest(s.digest, spec.Build)
 
-	var badTimeout, badSchedule *Failure
+	var badTimeout, badSchedule *ConditionDetail
 	s.timeout, badTimeout = parseTimeout(spec.Build.Timeout)
 	s.schedule, badSchedule = parseSchedule(spec.Refresh)
 	s.invalid = cmp.Or(checkServiceAccount(config, model), checkSize(s.recipe), badTimeout, badSchedule)
@@ -76,7 +76,7 @@ func storageRoot(spec v1alpha1.Spec) string {
 	return "s3://" + bucket + "/kindred/"
 }
 
-func checkServiceAccount(config Config, model *v1alpha1.RecommenderModel) *Failure {
+func checkServiceAccount(config Config, model *v1alpha1.RecommenderModel) *ConditionDetail {
 	name := cmp.Or(model.Spec.ServiceAccountName, "default")
 	allows := func(pattern string) bool {
 		if !strings.Contains(pattern, "/") {
@@ -93,7 +93,7 @@ func checkServiceAccount(config Config, model *v1alpha1.RecommenderModel) *Failu
 		name, model.Namespace, name)
 }
 
-func checkSize(recipe v1alpha1.Spec) *Failure {
+func checkSize(recipe v1alpha1.Spec) *ConditionDetail {
 	if size := len(task.Encode(task.Request{Spec: recipe})); size > maxSpecBytes {
 		return invalid("the build's settings take %d bytes, and at most %d can be passed to a pod; shorten the lists in dataset",
 			size, maxSpecBytes)
@@ -101,7 +101,7 @@ func checkSize(recipe v1alpha1.Spec) *Failure {
 	return nil
 }
 
-func parseTimeout(text v1alpha1.Duration) (time.Duration, *Failure) {
+func parseTimeout(text v1alpha1.Duration) (time.Duration, *ConditionDetail) {
 	timeout, err := text.Parse()
 	if err != nil {
 		return defaultBuildTimeout, invalid("build.timeout: %v", err)
@@ -109,7 +109,7 @@ func parseTimeout(text v1alpha1.Duration) (time.Duration, *Failure) {
 	return cmp.Or(timeout, defaultBuildTimeout), nil
 }
 
-func parseSchedule(refresh v1alpha1.Refresh) (cron.Schedule, *Failure) {
+func parseSchedule(refresh v1alpha1.Refresh) (cron.Schedule, *ConditionDetail) {
 	zone, err := time.LoadLocation(refresh.TimeZone)
 	if err != nil {
 		return nil, invalid("refresh.timeZone: %v; write a name such as Europe/Berlin", err)
@@ -127,6 +127,6 @@ func parseSchedule(refresh v1alpha1.Refresh) (cron.Schedule, *Failure) {
 	return schedule, nil
 }
 
-func invalid(format string, args ...any) *Failure {
+func invalid(format string, args ...any) *ConditionDetail {
 	return failure(string(fault.InvalidSettings), format, args...)
 }

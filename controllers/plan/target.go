@@ -5,9 +5,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // wantedRevision returns the revision that should be served, or "" if none should.
@@ -66,15 +66,15 @@ func (p *planner) chooseTarget() {
 // verified follows the verification of want, and asks for one if there is none.
 func (p *planner) verified(want *v1alpha1.Target) bool {
 	serving := p.model.Spec.Serving
-	goal := workload.Digest(want, serving.Resources, serving.Pod)
-	if work := p.Status.Verification; work == nil || work.Goal != goal {
-		p.Status.Verification = p.newWork(task.Verify, goal)
+	specHash := workload.Digest(want, serving.Resources, serving.Pod)
+	if work := p.Status.Verification; work == nil || work.SpecHash != specHash {
+		p.Status.Verification = p.newTask(task.Verify, specHash)
 		p.Status.Verification.Revision = want.Revision
 	}
 	report, succeeded := p.follow(p.Status.Verification)
 	if succeeded && p.entry(want.Revision) == nil {
-		report.Facts.Revision = want.Revision
-		p.Status.History = append(p.Status.History, v1alpha1.HistoryEntry{Facts: *report.Facts, Location: want.Location})
+		report.Info.Revision = want.Revision
+		p.Status.History = append(p.Status.History, v1alpha1.HistoryEntry{RevisionInfo: *report.Info, Location: want.Location})
 	}
 	return succeeded
 }

@@ -8,30 +8,30 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 const firstRetryDelay = 5 * time.Second
 
-func is(work *v1alpha1.Work, states ...v1alpha1.WorkState) bool {
+func is(work *v1alpha1.TaskStatus, states ...v1alpha1.TaskState) bool {
 	return work != nil && slices.Contains(states, work.State)
 }
 
-func (p *planner) newWork(kind task.Kind, goal string) *v1alpha1.Work {
-	return &v1alpha1.Work{Task: string(kind), Goal: goal, State: v1alpha1.Waiting, Since: p.stamp()}
+func (p *planner) newTask(kind task.Kind, specHash string) *v1alpha1.TaskStatus {
+	return &v1alpha1.TaskStatus{Task: string(kind), SpecHash: specHash, State: v1alpha1.Waiting, Since: p.stamp()}
 }
 
 // run gives the work a new Job. The last failure stays on show until an attempt succeeds.
-func (p *planner) run(work *v1alpha1.Work, kind task.Kind) {
+func (p *planner) run(work *v1alpha1.TaskStatus, kind task.Kind) {
 	p.Status.JobCount++
 	work.Task, work.State, work.Since, work.RetryAt = string(kind), v1alpha1.Running, p.stamp(), nil
-	work.Job = workload.JobName(p.model, kind, work.Goal, p.Status.JobCount)
+	work.Job = workload.JobName(p.model, kind, work.SpecHash, p.Status.JobCount)
 }
 
 // follow returns the report of running work that has just succeeded. It records a failure itself.
-func (p *planner) follow(work *v1alpha1.Work) (task.Report, bool) {
+func (p *planner) follow(work *v1alpha1.TaskStatus) (task.Report, bool) {
 	if !is(work, v1alpha1.Running) {
 		return task.Report{}, false
 	}
@@ -53,7 +53,7 @@ func (p *planner) follow(work *v1alpha1.Work) (task.Report, bool) {
 	return task.Report{}, false
 }
 
-func (p *planner) fail(work *v1alpha1.Work, cause Failure) {
+func (p *planner) fail(work *v1alpha1.TaskStatus, cause ConditionDetail) {
 	work.Failures++
 	delay := retryDelay(work.Failures, p.now.Sub(work.Since.Time), p.config.MaxRetryDelay)
 	work.State, work.Since, work.RetryAt = v1alpha1.Failed, p.stamp(), new(metav1.NewTime(p.stamp().Add(delay)))
@@ -72,7 +72,7 @@ func retryDelay(failures int32, ran, limit time.Duration) time.Duration {
 }
 
 // due reports whether the work should get a Job now.
-func (p *planner) due(work *v1alpha1.Work) bool {
+func (p *planner) due(work *v1alpha1.TaskStatus) bool {
 	return is(work, v1alpha1.Waiting) || is(work, v1alpha1.Failed) && (work.RetryAt == nil || p.reached(work.RetryAt.Time))
 }
 
@@ -85,8 +85,8 @@ func (p *planner) job(name string) *batchv1.Job {
 	return nil
 }
 
-func works(status *v1alpha1.Status) []*v1alpha1.Work {
-	return []*v1alpha1.Work{status.Build, status.Recovery, status.Verification, status.Cleanup}
+func works(status *v1alpha1.Status) []*v1alpha1.TaskStatus {
+	return []*v1alpha1.TaskStatus{status.Build, status.Recovery, status.Verification, status.Cleanup}
 }
 
 // syncJobs creates the Jobs of running work, and deletes those that no status names.
@@ -108,22 +108,22 @@ func (p *planner) syncJobs() {
 	named := slices.Concat(works(&p.Status), works(&p.model.Status))
 	for i := range p.observed.Jobs {
 		job := &p.observed.Jobs[i]
-		names := func(work *v1alpha1.Work) bool { return work != nil && work.Job == job.Name }
+		names := func(work *v1alpha1.TaskStatus) bool { return work != nil && work.Job == job.Name }
 		if job.DeletionTimestamp == nil && !slices.ContainsFunc(named, names) {
 			p.Delete = append(p.Delete, job)
 		}
 	}
 }
 
-// postpone makes work wait that can get no Job until the spec is mended, so that it holds no slot meanwhile.
-func (p *planner) postpone(work *v1alpha1.Work) {
+// postpone makes work wait that can get no Job until the spec is fixed, so that it holds no slot meanwhile.
+func (p *planner) postpone(work *v1alpha1.TaskStatus) {
 	work.State, work.Since, work.Job = v1alpha1.Waiting, p.stamp(), ""
 	if workload.Builds(task.Kind(work.Task)) {
 		p.needCleanup()
 	}
 }
 
-func (p *planner) jobOptions(work *v1alpha1.Work) workload.JobOptions {
+func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 	o := workload.JobOptions{
 		Name:           work.Job,
 		Request:        task.Request{Kind: task.Kind(work.Task), Location: p.settings.location},

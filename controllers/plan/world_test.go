@@ -15,11 +15,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 type spec = v1alpha1.Spec
@@ -140,7 +140,7 @@ func (w *world) converge() {
 		w.settle()
 		if jobs := w.running(); len(jobs) > 0 {
 			w.finish(kindOf(jobs[0]))
-		} else if d := w.Deployment; d != nil && !reflect.DeepEqual(d.Status, standin.RolledOut(d)) {
+		} else if d := w.Deployment; d != nil && !reflect.DeepEqual(d.Status, fake.RolledOut(d)) {
 			w.rollOut()
 		} else {
 			return
@@ -206,7 +206,7 @@ func (w *world) job(kind task.Kind) *batchv1.Job {
 
 func (w *world) request(job *batchv1.Job) task.Request {
 	w.Helper()
-	request, err := standin.Request(job)
+	request, err := fake.Request(job)
 	w.check(err == nil, "the request of Job %s: %v", job.Name, err)
 	return request
 }
@@ -219,12 +219,12 @@ func (w *world) setPod(pod *corev1.Pod) {
 // finish has the running Job of a kind do its work.
 func (w *world) finish(kind task.Kind) {
 	w.Helper()
-	w.end(kind, standin.Exit(w.run(w.request(w.job(kind)), w.now)))
+	w.end(kind, fake.Exit(w.run(w.request(w.job(kind)), w.now)))
 }
 
 func (w *world) fail(kind task.Kind, reason, message string) {
 	w.Helper()
-	w.end(kind, standin.Exit(task.Report{Reason: reason, Message: message}))
+	w.end(kind, fake.Exit(task.Report{Reason: reason, Message: message}))
 }
 
 func (w *world) end(kind task.Kind, exit corev1.ContainerStateTerminated) {
@@ -233,8 +233,8 @@ func (w *world) end(kind task.Kind, exit corev1.ContainerStateTerminated) {
 	if exit.ExitCode != 0 {
 		reason = batchv1.JobReasonBackoffLimitExceeded
 	}
-	job.Status = standin.JobEnd(reason, w.now)
-	w.setPod(standin.JobPod(job, standin.Ended(exit)))
+	job.Status = fake.JobEnd(reason, w.now)
+	w.setPod(fake.JobPod(job, fake.Ended(exit)))
 	w.settle()
 }
 
@@ -242,8 +242,8 @@ func (w *world) end(kind task.Kind, exit corev1.ContainerStateTerminated) {
 func (w *world) rollOut() {
 	w.Helper()
 	w.Pods = slices.DeleteFunc(w.Pods, func(pod corev1.Pod) bool { return pod.Labels[v1alpha1.ComponentLabel] == workload.ServeComponent })
-	w.setPod(standin.ServingPod(w.Deployment, standin.Answering()))
-	w.Deployment.Status = standin.RolledOut(w.Deployment)
+	w.setPod(fake.ServingPod(w.Deployment, fake.Answering()))
+	w.Deployment.Status = fake.RolledOut(w.Deployment)
 	w.settle()
 }
 
@@ -251,7 +251,7 @@ func (w *world) rollOut() {
 func (w *world) surge(status corev1.PodStatus) {
 	w.Helper()
 	d := w.Deployment
-	w.setPod(standin.ServingPod(d, status))
+	w.setPod(fake.ServingPod(d, status))
 	d.Status.ObservedGeneration, d.Status.Replicas, d.Status.UpdatedReplicas = d.Generation, d.Status.AvailableReplicas+1, 1
 	w.settle()
 }

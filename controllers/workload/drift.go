@@ -25,60 +25,60 @@ const (
 // Each function here takes the wanted object and the existing one, which is nil if there is none.
 // It returns what to create or update, or nil if all is as wanted. It changes neither argument.
 
-// MendDeployment keeps foreign pod annotations, such as that of "kubectl rollout restart".
-func MendDeployment(want, have *appsv1.Deployment) *appsv1.Deployment {
+// MergeDeployment keeps foreign pod annotations, such as that of "kubectl rollout restart".
+func MergeDeployment(want, have *appsv1.Deployment) *appsv1.Deployment {
 	applied := func(generation int64) string { return fmt.Sprintf("%s/%d", Digest(want.Spec), generation) }
-	mended := &appsv1.Deployment{ObjectMeta: *want.ObjectMeta.DeepCopy()}
+	merged := &appsv1.Deployment{ObjectMeta: *want.ObjectMeta.DeepCopy()}
 	if have != nil {
 		if hasLabels(want, have) && have.Annotations[appliedAnnotation] == applied(have.Generation) {
 			return nil
 		}
-		mended = have.DeepCopy()
-		mended.Labels = overlay(have.Labels, want.Labels)
+		merged = have.DeepCopy()
+		merged.Labels = overlay(have.Labels, want.Labels)
 	}
-	foreign := mended.Spec.Template.Annotations
-	for key := range strings.SplitSeq(mended.Annotations[ownKeysAnnotation], ",") {
+	foreign := merged.Spec.Template.Annotations
+	for key := range strings.SplitSeq(merged.Annotations[ownKeysAnnotation], ",") {
 		delete(foreign, key)
 	}
-	mended.Spec = *want.Spec.DeepCopy()
-	mended.Spec.Template.Annotations = overlay(foreign, want.Spec.Template.Annotations)
-	mended.Annotations = overlay(mended.Annotations, map[string]string{
-		appliedAnnotation: applied(mended.Generation + 1),
+	merged.Spec = *want.Spec.DeepCopy()
+	merged.Spec.Template.Annotations = overlay(foreign, want.Spec.Template.Annotations)
+	merged.Annotations = overlay(merged.Annotations, map[string]string{
+		appliedAnnotation: applied(merged.Generation + 1),
 		ownKeysAnnotation: strings.Join(slices.Sorted(maps.Keys(want.Spec.Template.Annotations)), ","),
 	})
-	return mended
+	return merged
 }
 
-// MendService keeps the addresses that the API server assigned.
-func MendService(want, have *corev1.Service) *corev1.Service {
+// MergeService keeps the addresses that the API server assigned.
+func MergeService(want, have *corev1.Service) *corev1.Service {
 	if have == nil {
 		return want.DeepCopy()
 	}
-	mended := have.DeepCopy()
-	mended.Labels = overlay(have.Labels, want.Labels)
-	mended.Spec.Type, mended.Spec.Selector, mended.Spec.Ports = want.Spec.Type, want.Spec.Selector, want.Spec.Ports
-	mended.Spec.ExternalIPs, mended.Spec.PublishNotReadyAddresses = nil, false
-	return ifChanged(mended, have)
+	merged := have.DeepCopy()
+	merged.Labels = overlay(have.Labels, want.Labels)
+	merged.Spec.Type, merged.Spec.Selector, merged.Spec.Ports = want.Spec.Type, want.Spec.Selector, want.Spec.Ports
+	merged.Spec.ExternalIPs, merged.Spec.PublishNotReadyAddresses = nil, false
+	return ifChanged(merged, have)
 }
 
-// MendBudget restores the whole spec.
-func MendBudget(want, have *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
+// MergeBudget restores the whole spec.
+func MergeBudget(want, have *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
 	if have == nil {
 		return want.DeepCopy()
 	}
-	mended := have.DeepCopy()
-	mended.Labels = overlay(have.Labels, want.Labels)
-	mended.Spec = want.Spec
-	return ifChanged(mended, have)
+	merged := have.DeepCopy()
+	merged.Labels = overlay(have.Labels, want.Labels)
+	merged.Spec = want.Spec
+	return ifChanged(merged, have)
 }
 
 func hasLabels(want, have metav1.Object) bool {
 	return maps.Equal(have.GetLabels(), overlay(have.GetLabels(), want.GetLabels()))
 }
 
-func ifChanged[T any](mended, have *T) *T {
-	if equality.Semantic.DeepEqual(mended, have) {
+func ifChanged[T any](merged, have *T) *T {
+	if equality.Semantic.DeepEqual(merged, have) {
 		return nil
 	}
-	return mended
+	return merged
 }

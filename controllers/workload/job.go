@@ -8,8 +8,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/internal/task"
 )
 
 const (
@@ -37,9 +37,9 @@ func Builds(kind task.Kind) bool {
 }
 
 // JobName returns a name that leaves room, within 63 characters, for an Indexed Job's suffix.
-func JobName(model *v1alpha1.RecommenderModel, kind task.Kind, goal string, count int64) string {
+func JobName(model *v1alpha1.RecommenderModel, kind task.Kind, specHash string, count int64) string {
 	stem := strings.TrimRight(model.Name[:min(len(model.Name), 36)], "-")
-	return stem + "-" + string(kind) + "-" + Digest(model.UID, goal, count)[:8]
+	return stem + "-" + string(kind) + "-" + Digest(model.UID, specHash, count)[:8]
 }
 
 // Job returns the Job that runs a task.

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 type amounts = map[corev1.ResourceName]v1alpha1.Quantity
@@ -52,7 +52,7 @@ func TestJobNamesFitAndDiffer(t *testing.T) {
 		model := newModel()
 		model.Name, model.UID = name, types.UID(fmt.Sprint(i))
 		for count := range int64(2) {
-			job := workload.JobName(model, task.Publish, "goal", count)
+			job := workload.JobName(model, task.Publish, "specHash", count)
 			if faults := validation.IsDNS1123Label(job + "-255-abcde"); len(faults) > 0 || seen[job] {
 				t.Errorf("%s: %v, seen before: %v", job, faults, seen[job])
 			}

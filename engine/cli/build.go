@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
-	"kindred.dev/kindred/internal/task"
 )
 
 func (a *app) buildCommand() *cobra.Command {
@@ -56,7 +56,7 @@ nothing is built.`,
 		if err != nil {
 			return err
 		}
-		for _, objection := range task.Judge(spec.Gate, resource.Facts(manifest)) {
+		for _, objection := range gate.Check(spec.Gate, resource.Facts(manifest)) {
 			warn(cmd, "in a cluster, the gate would not let this model be served: "+objection)
 		}
 		return a.printModel(cmd, s, manifest, reused)

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
-	"kindred.dev/kindred/internal/task"
 )
 
 // s3Flags say how to reach a bucket. Keys come only from the environment, since

@@ -11,9 +11,9 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/sanitize"
-	"kindred.dev/kindred/internal/task"
 )
 
 // The exit statuses.

@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/engine/job"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
-	"kindred.dev/kindred/internal/task"
 )
 
 func (a *app) taskCommand() *cobra.Command {

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/retention"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
-	"kindred.dev/kindred/internal/task"
 )
 
 // Host is what a Job needs of the program that runs it.
@@ -47,7 +48,7 @@ type job struct {
 func (j job) run(ctx context.Context) (task.Report, error) {
 	out, shards := j.location.Sub(j.Revision), int(j.Spec.Build.Shards)
 	switch j.Kind {
-	case task.Look, task.Build, task.Prepare:
+	case task.CheckData, task.Build, task.Prepare:
 		return j.start(ctx)
 	case task.Shard:
 		j.log("shard %d of %d, revision %s", j.Shard, shards, j.Revision)
@@ -78,7 +79,7 @@ func (j job) start(ctx context.Context) (report task.Report, err error) {
 	}
 	report.Revision = plan.Revision
 	j.log("the data and the settings make revision %s", plan.Revision)
-	if j.Kind == task.Look {
+	if j.Kind == task.CheckData {
 		return report, nil
 	}
 	out := j.location.Sub(plan.Revision)
@@ -122,7 +123,7 @@ func (j job) find(ctx context.Context) (task.Report, error) {
 }
 
 func (j job) accepts(manifest *revision.Manifest) bool {
-	return len(task.Judge(j.Spec.Gate, resource.Facts(manifest))) == 0
+	return len(gate.Check(j.Spec.Gate, resource.Facts(manifest))) == 0
 }
 
 func (j job) finished(manifest *revision.Manifest, err error) (task.Report, error) {
@@ -130,7 +131,7 @@ func (j job) finished(manifest *revision.Manifest, err error) (task.Report, erro
 		return task.Report{}, err
 	}
 	facts := resource.Facts(manifest)
-	return task.Report{Revision: manifest.Revision, Facts: &facts}, j.host.Print(j.location.Sub(manifest.Revision), manifest)
+	return task.Report{Revision: manifest.Revision, Info: &facts}, j.host.Print(j.location.Sub(manifest.Revision), manifest)
 }
 
 func (j job) log(format string, args ...any) {

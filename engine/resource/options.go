@@ -5,6 +5,7 @@ package resource
 import (
 	"slices"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
@@ -16,7 +17,6 @@ import (
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/store"
 	"kindred.dev/kindred/engine/tune"
-	"kindred.dev/kindred/internal/task"
 )
 
 // headlineLength is always measured: the gate and kubectl get show nDCG@10.

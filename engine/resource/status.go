@@ -12,8 +12,8 @@ import (
 )
 
 // Facts puts a manifest in the terms of the resource's status.
-func Facts(m *revision.Manifest) v1alpha1.Facts {
-	facts := v1alpha1.Facts{
+func Facts(m *revision.Manifest) v1alpha1.RevisionInfo {
+	facts := v1alpha1.RevisionInfo{
 		Summary:      statusSummary(m.Summary),
 		Time:         metav1.NewTime(m.Created),
 		BuildSeconds: math.Round(m.Seconds.Total()*1000) / 1000,

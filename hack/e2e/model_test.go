@@ -139,7 +139,7 @@ func (m *model) says(phrases ...string) {
 func (m *model) health(want gitops.Health) {
 	m.Helper()
 	eventually(m.T, func() error {
-		got, err := gitops.Judge(m.get(), "config/argocd/health.yaml")
+		got, err := gitops.Check(m.get(), "config/argocd/health.yaml")
 		check(m.T, err)
 		return expect(got == want, "the health is %v, not %v", got, want)
 	})

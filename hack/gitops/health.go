@@ -33,8 +33,8 @@ var (
 	Stale = Health{kstatus.CurrentStatus, "Degraded"}
 )
 
-// Judge returns a model's health. patchFile is the path of config/argocd/health.yaml.
-func Judge(model *v1alpha1.RecommenderModel, patchFile string) (Health, error) {
+// Check returns a model's health. patchFile is the path of config/argocd/health.yaml.
+func Check(model *v1alpha1.RecommenderModel, patchFile string) (Health, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(model)
 	if err != nil {
 		return Health{}, err

@@ -32,7 +32,7 @@ func TestJudge(t *testing.T) {
 			model.Status.Conditions = append(model.Status.Conditions,
 				metav1.Condition{Type: kind, Status: metav1.ConditionStatus(status), Reason: c.reason, Message: name})
 		}
-		if got, err := Judge(model, "../../config/argocd/health.yaml"); err != nil || got != c.want {
+		if got, err := Check(model, "../../config/argocd/health.yaml"); err != nil || got != c.want {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
 		}
 	}

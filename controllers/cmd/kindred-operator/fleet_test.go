@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
-	"kindred.dev/kindred/internal/task"
+	"kindred.dev/kindred/controllers/internal/fake"
 )
 
 const (
@@ -103,11 +103,11 @@ func standInForTheCluster(b *testing.B) <-chan string {
 }
 
 func finishRollout(ctx context.Context, d *appsv1.Deployment) error {
-	if err := runPod(ctx, standin.ServingPod(d, standin.Answering())); err != nil {
+	if err := runPod(ctx, fake.ServingPod(d, fake.Answering())); err != nil {
 		return err
 	}
 	done := d.DeepCopy()
-	done.Status = standin.RolledOut(d)
+	done.Status = fake.RolledOut(d)
 	return kube.Status().Patch(ctx, done, client.MergeFrom(d))
 }
 

@@ -17,11 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/hack/gitops"
-	"kindred.dev/kindred/internal/task"
 )
 
 func TestBadFlags(t *testing.T) {
@@ -49,7 +49,7 @@ func TestLifeOfAModel(t *testing.T) {
 	m.awaitReason(plan.ReasonBuilding, gitops.Progressing)
 
 	report := built("r1")
-	report.Facts.Tuned = &v1alpha1.Tuned{Values: "binary", Algorithm: v1alpha1.Algorithm{
+	report.Info.Tuned = &v1alpha1.Tuned{Values: "binary", Algorithm: v1alpha1.Algorithm{
 		Similarity: "gravity", K: 200, Weights: "learned", Parameters: map[string]v1alpha1.Scalar{"lambda": "100"},
 	}}
 	m.finish(task.Prepare, task.Report{Revision: "r1"})
@@ -79,17 +79,17 @@ func TestLifeOfAModel(t *testing.T) {
 		return expect(operator.metric("kindred_model_condition", of, "type=Ready", "status=True") == 1 &&
 			operator.metric("kindred_model_quality", of, "metric=ndcg@10") == 0.3 &&
 			operator.metric("kindred_model_build_duration_seconds", of) == 2 &&
-			operator.metric("kindred_model_served_revision_timestamp_seconds", of) == float64(report.Facts.Time.Unix()), "the metrics are not the model's")
+			operator.metric("kindred_model_served_revision_timestamp_seconds", of) == float64(report.Info.Time.Unix()), "the metrics are not the model's")
 	})
 
 	// A refresh that the gate rejects leaves Flux content, and shows in Argo CD.
 	m.edit("build: null")
 	patch(t, m.RecommenderModel, "metadata: {annotations: {kindred.dev/refresh: now}}")
-	m.finish(task.Look, task.Report{Revision: "r2"})
-	request, err := standin.Request(m.job(task.Build))
+	m.finish(task.CheckData, task.Report{Revision: "r2"})
+	request, err := fake.Request(m.job(task.Build))
 	must(t, err)
 	shrunk := built("r2")
-	shrunk.Facts.Interactions, shrunk.Facts.Previous = 10, request.Served
+	shrunk.Info.Interactions, shrunk.Info.Previous = 10, request.Served
 	m.finish(task.Build, shrunk)
 	m.await("done", func() bool { return m.Status.LatestRevision == "r2" })
 	m.wantHealth(gitops.Stale)
@@ -150,7 +150,7 @@ func TestDriftIsRepaired(t *testing.T) {
 
 	d := awaitObject(m, "there", exists[*appsv1.Deployment])
 	patch(t, d, "spec: {replicas: 9, template: {metadata: {annotations: {mine: b, "+restarted+": now}}, spec: {nodeName: elsewhere}}}")
-	awaitObject(m, "mended", func(d *appsv1.Deployment) bool {
+	awaitObject(m, "restored", func(d *appsv1.Deployment) bool {
 		pod := d.Spec.Template
 		return *d.Spec.Replicas == 2 && pod.Spec.NodeName == "" && maps.Equal(pod.Annotations, map[string]string{"mine": "a", restarted: "now"})
 	})
@@ -161,11 +161,11 @@ func TestDriftIsRepaired(t *testing.T) {
 
 	// Without its labels it is not even in the operator's cache.
 	patch(t, d, "{metadata: {labels: null}, spec: {replicas: 0}}")
-	awaitObject(m, "mended", func(d *appsv1.Deployment) bool { return *d.Spec.Replicas == 2 })
+	awaitObject(m, "restored", func(d *appsv1.Deployment) bool { return *d.Spec.Replicas == 2 })
 
 	service := awaitObject(m, "there", exists[*corev1.Service])
 	patch(t, service, "spec: {type: NodePort, selector: {app: other}}")
-	awaitObject(m, "mended", func(s *corev1.Service) bool {
+	awaitObject(m, "restored", func(s *corev1.Service) bool {
 		return s.Spec.Type == corev1.ServiceTypeClusterIP && s.Spec.Selector["app"] == "" && s.Spec.ClusterIP == service.Spec.ClusterIP
 	})
 
@@ -229,15 +229,15 @@ func TestWhatPodsSayIsTold(t *testing.T) {
 		reason, text string
 		health       gitops.Health
 	}{
-		"unplaced": {standin.Unschedulable("Insufficient cpu"), plan.ReasonUnschedulable, "Insufficient cpu", gitops.Progressing},
-		"keyless":  {standin.Waiting("CreateContainerConfigError", `secret "s3" not found`), plan.ReasonMissingSecret, `"s3"`, gitops.Failed},
-		"hungry":   {standin.Ended(corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}), plan.ReasonOutOfMemory, "above 2Gi", gitops.Failed},
+		"unplaced": {fake.Unschedulable("Insufficient cpu"), plan.ReasonUnschedulable, "Insufficient cpu", gitops.Progressing},
+		"keyless":  {fake.Waiting("CreateContainerConfigError", `secret "s3" not found`), plan.ReasonMissingSecret, `"s3"`, gitops.Failed},
+		"hungry":   {fake.Ended(corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}), plan.ReasonOutOfMemory, "above 2Gi", gitops.Failed},
 	} {
 		m := create(t, namespace, name, "")
 		job := m.job(task.Build)
-		must(t, runPod(t.Context(), standin.JobPod(job, c.status)))
+		must(t, runPod(t.Context(), fake.JobPod(job, c.status)))
 		if c.status.Phase == corev1.PodFailed {
-			job.Status = standin.JobEnd(batchv1.JobReasonBackoffLimitExceeded, time.Now())
+			job.Status = fake.JobEnd(batchv1.JobReasonBackoffLimitExceeded, time.Now())
 			must(t, kube.Status().Update(t.Context(), job))
 		}
 		message := m.awaitReason(c.reason, c.health)

@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/internal/standin"
+	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/hack/gitops"
-	"kindred.dev/kindred/internal/task"
 )
 
 // newNamespace returns one that admits only pods of the restricted Pod Security Standard.
@@ -96,7 +96,7 @@ func (m *model) awaitReason(reason string, want gitops.Health) string {
 
 func (m *model) wantHealth(want gitops.Health) {
 	m.t.Helper()
-	got, err := gitops.Judge(m.RecommenderModel, configDir+"argocd/health.yaml")
+	got, err := gitops.Check(m.RecommenderModel, configDir+"argocd/health.yaml")
 	must(m.t, err)
 	must(m.t, expect(got == want, "its health is %v, want %v: %+v", got, want, m.Status.Conditions))
 }
@@ -123,7 +123,7 @@ func (m *model) job(kind task.Kind) *batchv1.Job {
 	m.t.Helper()
 	var job batchv1.Job
 	m.await("running a Job to "+string(kind), func() bool {
-		for _, work := range []*v1alpha1.Work{m.Status.Build, m.Status.Recovery, m.Status.Verification, m.Status.Cleanup} {
+		for _, work := range []*v1alpha1.TaskStatus{m.Status.Build, m.Status.Recovery, m.Status.Verification, m.Status.Cleanup} {
 			if work != nil && work.Task == string(kind) && work.State == v1alpha1.Running && m.Status.ObservedGeneration == m.Generation {
 				return kube.Get(m.t.Context(), client.ObjectKey{Namespace: m.Namespace, Name: work.Job}, &job) == nil && job.Status.StartTime == nil
 			}
@@ -139,11 +139,11 @@ func (m *model) finish(kind task.Kind, report task.Report) {
 }
 
 func built(revision string) task.Report {
-	return task.Report{Facts: standin.Facts(revision, time.Now())}
+	return task.Report{Info: fake.RevisionInfo(revision, time.Now())}
 }
 
 func endJob(ctx context.Context, job *batchv1.Job, report task.Report) error {
-	if err := runPod(ctx, standin.JobPod(job, standin.Ended(standin.Exit(report)))); err != nil {
+	if err := runPod(ctx, fake.JobPod(job, fake.Ended(fake.Exit(report)))); err != nil {
 		return err
 	}
 	reason := ""
@@ -151,7 +151,7 @@ func endJob(ctx context.Context, job *batchv1.Job, report task.Report) error {
 		reason = batchv1.JobReasonBackoffLimitExceeded
 	}
 	ended := job.DeepCopy()
-	ended.Status = standin.JobEnd(reason, time.Now())
+	ended.Status = fake.JobEnd(reason, time.Now())
 	// The operator may have read the pod's report, and removed the Job.
 	return client.IgnoreNotFound(kube.Status().Patch(ctx, ended, client.MergeFrom(job)))
 }
@@ -190,8 +190,8 @@ func (m *model) rollOut(revision string) {
 				*d.Spec.Replicas == *m.Spec.Serving.Replicas
 		})
 		// A dry run shows that the pod meets the namespace's security standard.
-		must(m.t, kube.Create(m.t.Context(), standin.ServingPod(d, standin.Answering()), client.DryRunAll))
-		d.Status = standin.RolledOut(d)
+		must(m.t, kube.Create(m.t.Context(), fake.ServingPod(d, fake.Answering()), client.DryRunAll))
+		d.Status = fake.RolledOut(d)
 		return kube.Status().Update(m.t.Context(), d)
 	}))
 	m.await("serving "+revision, func() bool { return m.Status.ServingRevision == revision })

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
 )
 
@@ -19,10 +20,10 @@ type Report struct {
 	// Message is set on failure, and only then.
 	Message string `json:"message,omitempty"`
 
-	// Revision is set by Look and Prepare.
+	// Revision is set by CheckData and Prepare.
 	Revision string `json:"revision,omitempty"`
-	// Facts describe a whole revision.
-	Facts *v1alpha1.Facts `json:"facts,omitempty"`
+	// Info describes a whole revision.
+	Info *v1alpha1.RevisionInfo `json:"facts,omitempty"`
 }
 
 // Write leaves the report where the operator will find it. Outside a pod it does nothing.
@@ -41,7 +42,7 @@ func (r Report) Write() error {
 // Marshal returns the report as JSON that fits a termination message. It
 // shortens texts as needed, and never what the gate judges.
 func (r Report) Marshal() ([]byte, error) {
-	r.Facts = r.Facts.DeepCopy()
+	r.Info = r.Info.DeepCopy()
 	for {
 		data, err := json.Marshal(r)
 		if err != nil || len(data) <= maxReportBytes || !r.shorten() {
@@ -52,15 +53,15 @@ func (r Report) Marshal() ([]byte, error) {
 
 // shorten drops a little of what matters least, and reports whether there was any.
 func (r *Report) shorten() bool {
-	switch facts := r.Facts; {
+	switch info := r.Info; {
 	case len(r.Message) > 100:
 		// The start names the cause and the end gives the advice.
 		part := len(r.Message) * 2 / 5
 		r.Message = strings.ToValidUTF8(r.Message[:part]+"…"+r.Message[len(r.Message)-part:], "")
-	case facts != nil && len(facts.Warnings) > 0:
-		facts.Warnings = facts.Warnings[:len(facts.Warnings)-1]
-	case facts != nil && len(facts.Popularity) > 1:
-		facts.Popularity = map[string]float64{Headline: facts.Popularity[Headline]}
+	case info != nil && len(info.Warnings) > 0:
+		info.Warnings = info.Warnings[:len(info.Warnings)-1]
+	case info != nil && len(info.Popularity) > 1:
+		info.Popularity = map[string]float64{gate.Headline: info.Popularity[gate.Headline]}
 	default:
 		return false
 	}

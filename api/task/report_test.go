@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/internal/task"
 )
 
 func roundTrip(t *testing.T, report task.Report) task.Report {
@@ -23,20 +24,20 @@ func roundTrip(t *testing.T, report task.Report) task.Report {
 
 // The schema allows four list lengths, each with six metrics.
 func TestLargestReportKeepsWhatTheGateJudges(t *testing.T) {
-	all := metrics{"rmse": 1.0 / 3, "mae": 1.0 / 3}
+	all := map[string]float64{"rmse": 1.0 / 3, "mae": 1.0 / 3}
 	for _, name := range []string{"ndcg", "precision", "recall", "map", "hitrate", "coverage"} {
 		for _, at := range []int{10, 998, 999, 1000} {
 			all[fmt.Sprint(name, "@", at)] = 0.001 / 3
 		}
 	}
 	summary := v1alpha1.Summary{Metrics: all, Protocol: strings.Repeat("p", 200)}
-	sent := &facts{Summary: summary, Previous: &summary, Popularity: all, Warnings: slices.Repeat([]string{strings.Repeat("w", 300)}, 20)}
-	got := roundTrip(t, task.Report{Facts: sent}).Facts
-	if !reflect.DeepEqual(got.Summary, summary) || !reflect.DeepEqual(*got.Previous, summary) || got.Popularity[task.Headline] == 0 {
+	sent := &v1alpha1.RevisionInfo{Summary: summary, Previous: &summary, Popularity: all, Warnings: slices.Repeat([]string{strings.Repeat("w", 300)}, 20)}
+	got := roundTrip(t, task.Report{Info: sent}).Info
+	if !reflect.DeepEqual(got.Summary, summary) || !reflect.DeepEqual(*got.Previous, summary) || got.Popularity[gate.Headline] == 0 {
 		t.Errorf("got %+v", got)
 	}
 	if len(sent.Warnings) != 20 {
-		t.Error("the caller's facts were changed")
+		t.Error("the caller's value was changed")
 	}
 }
 

@@ -1,6 +1,6 @@
-// Package standin makes what a kubelet and Kubernetes' own controllers would
+// Package fake makes what a kubelet and Kubernetes' own controllers would
 // make of the operator's objects, for tests that run without them.
-package standin
+package fake
 
 import (
 	"encoding/json"
@@ -12,9 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/internal/task"
 )
 
 // Request returns what a Job's pod is asked to do.
@@ -25,12 +26,12 @@ func Request(job *batchv1.Job) (task.Request, error) {
 	return request, json.Unmarshal([]byte(env[i].Value), &request)
 }
 
-// Facts describe a revision that passes the default gate.
-func Facts(revision string, now time.Time) *v1alpha1.Facts {
+// RevisionInfo describes a revision that passes the default gate.
+func RevisionInfo(revision string, now time.Time) *v1alpha1.RevisionInfo {
 	metrics := func(v float64) map[string]float64 {
-		return map[string]float64{task.Headline: v, "precision@10": v, "recall@10": v, "map@10": v, "hitrate@10": v, "coverage@10": v}
+		return map[string]float64{gate.Headline: v, "precision@10": v, "recall@10": v, "map@10": v, "hitrate@10": v, "coverage@10": v}
 	}
-	return &v1alpha1.Facts{
+	return &v1alpha1.RevisionInfo{
 		Summary: v1alpha1.Summary{
 			Revision: revision, Users: 1000, Items: 200, Interactions: 50_000, EvaluatedUsers: 1000, Metrics: metrics(0.3),
 			Protocol: "holdout", ReadingDigest: "reading", SettingsDigest: "settings",

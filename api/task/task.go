@@ -28,16 +28,16 @@ type Kind string
 // readyMarker is absent, or if Request.Served had a _SUCCESS file that is gone
 // and its ReadingDigest is still the spec's.
 const (
-	// Look lists the data set and catalogue, reads neither, and reports the
+	// CheckData lists the data set and catalogue, reads neither, and reports the
 	// Revision that they would make. It has little memory.
-	Look Kind = "look"
+	CheckData Kind = "look"
 
-	// Build makes the revision in one pod and reports its Facts. If the revision
-	// is stored and its checksums hold, it reports the stored Facts at once; a
+	// Build makes the revision in one pod and reports its RevisionInfo. If the revision
+	// is stored and its checksums hold, it reports the stored RevisionInfo at once; a
 	// damaged one is made again, keeping its manifest's Previous if that can be read.
 	Build Kind = "build"
 
-	// Prepare starts a sharded build. It reports Facts if it finds the revision
+	// Prepare starts a sharded build. It reports RevisionInfo if it finds the revision
 	// whole. Otherwise it stores what the shards need, unless that is there from
 	// an earlier attempt, and reports only the Revision.
 	Prepare Kind = "prepare"
@@ -46,20 +46,20 @@ const (
 	Shard Kind = "shard"
 
 	// Publish merges the parts of Request.Revision, evaluates and exports, writes
-	// the manifest, removes the intermediate objects, and reports the Facts.
+	// the manifest, removes the intermediate objects, and reports the RevisionInfo.
 	Publish Kind = "publish"
 
-	// Find reports the Facts of the newest revision at Request.Location that was built
-	// with the spec's settings and that [Judge] accepts, or nothing if there is none.
+	// Find reports the RevisionInfo of the newest revision at Request.Location that was built
+	// with the spec's settings and that the gate accepts, or nothing if there is none.
 	// It reads only manifests, and is given no Data.
 	Find Kind = "find"
 
 	// Verify reads all that a serving pod would of Request.Revision, checks it,
-	// and reports its Facts. It writes nothing, has little memory, and is given no Spec.
+	// and reports its RevisionInfo. It writes nothing, has little memory, and is given no Spec.
 	Verify Kind = "verify"
 
 	// Clean removes from Request.Location every revision, finished or not, except
-	// those in Request.Keep and the newest Request.Spare others that [Judge]
+	// those in Request.Keep and the newest Request.Spare others that the gate
 	// accepts. It removes a manifest before its data, and nothing that Kindred did
 	// not write. No other task of the model runs meanwhile. Of the Spec it is given only the Gate.
 	Clean Kind = "clean"
@@ -99,8 +99,8 @@ type Request struct {
 	// Location is the model's own prefix, ending in "/". A revision is at Location + name + "/".
 	Location string `json:"location"`
 
-	// Served goes into a new manifest as Facts.Previous. If it is nil, as after a
-	// lost status, the newest revision at Location that [Judge] accepts takes its place.
+	// Served goes into a new manifest as RevisionInfo.Previous. If it is nil, as after a
+	// lost status, the newest revision at Location that the gate accepts takes its place.
 	Served *v1alpha1.Summary `json:"served,omitempty"`
 
 	// Revision is set for Shard, Publish and Verify.
