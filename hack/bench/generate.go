@@ -42,6 +42,8 @@ type shape struct {
 	copies int
 	// continuous values are not rounded to half stars.
 	continuous bool
+	// counts replaces the stars by counts with a long tail, such as plays of a song.
+	counts bool
 	// bot adds a user who has every item.
 	bot bool
 }
@@ -87,7 +89,9 @@ func (s shape) write(out *bufio.Writer) {
 				value += .6
 			}
 			digits := 3
-			if !s.continuous {
+			if s.counts {
+				value, digits = math.Floor(min(1e4, math.Pow(1-random.Float64(), -1/1.2))), 0
+			} else if !s.continuous {
 				value, digits = min(5, max(.5, math.Round(2*value)/2)), 1
 			}
 			fmt.Fprintf(out, "%d,%d,%.*f,%d\n", user, i+1, digits, value, since+random.IntN(1e7))

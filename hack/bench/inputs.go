@@ -14,7 +14,7 @@ type input struct {
 	name, realName string
 	// real is a path under KINDRED_DATA.
 	real  string
-	shape shape
+	shape interface{ write(out *bufio.Writer) }
 }
 
 var (
@@ -36,7 +36,15 @@ var (
 	manyUsers  = input{name: "million-users", shape: shape{
 		users: 1_000_000, items: 100_000, activity: constant(5), popularity: curve{{0, 2}, {.5, 15}, {.99, 500}, {1, 20_000}},
 	}}
-	fullyRated = input{name: "fully-rated", shape: shape{users: 20_000, items: 100, activity: constant(100), popularity: constant(20_000)}}
+	longTail = input{name: "long-tail", shape: shape{
+		users: 200_000, items: 60_000, counts: true,
+		activity:   curve{{0, 2}, {.5, 14}, {.9, 65}, {.99, 300}, {.999, 1200}, {1, 5000}},
+		popularity: curve{{0, 6}, {.5, 28}, {.9, 150}, {.99, 1200}, {.999, 8000}, {1, 60_000}},
+	}}
+	sessions         = input{name: "synth-sessions", realName: "Diginetica", real: "diginetica/train.csv.gz", shape: shop{events: 900_000, items: 43_000}}
+	largeShop        = input{name: "large-shop", shape: shop{events: 50_000_000, items: 1_000_000}}
+	largeShopCatalog = input{name: "large-shop-catalog", shape: catalog{items: 1_000_000}}
+	fullyRated       = input{name: "fully-rated", shape: shape{users: 20_000, items: 100, activity: constant(100), popularity: constant(20_000)}}
 )
 
 func changed(s shape, change func(*shape)) shape {

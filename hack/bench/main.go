@@ -33,6 +33,7 @@ var suites = map[string]func(context.Context) error{
 	"serving":    serving,
 	"measures":   measures,
 	"shapes":     shapes,
+	"shops":      shops,
 	"scale":      func(ctx context.Context) error { return steps(ctx, large, huge) },
 	"commands":   commands,
 	"learned":    learned,

@@ -1,9 +1,10 @@
 """peer.py FILE user|item K: times a peer's exact cosine table on two threads.
 
 The peer is similaripy if it is installed, and else SciPy in blocks of rows. The
-file's columns are user, item and perhaps value. Prints one JSON object, in the
+file's columns are user, item and perhaps value or time. Prints one JSON object, in the
 shape of kindred build's.
 """
+import gzip
 import json
 import sys
 import time
@@ -22,10 +23,10 @@ THREADS, BLOCK = 2, 256
 
 
 def load(path: str, mode: str) -> sp.csr_matrix:
-    with open(path, encoding="latin1") as f:
+    with (gzip.open if path.endswith(".gz") else open)(path, "rt", encoding="latin1") as f:
         first = f.readline().strip()
     sep = next(s for s in ("::", "\t", ",") if s in first)
-    names = [f"f{n * len(sep)}" for n in range(min(3, len(first.split(sep))))]
+    names = [f"f{n * len(sep)}" for n in range(min(3, len(first.removesuffix(",time").split(sep))))]
     table = csv.read_csv(path, csv.ReadOptions(autogenerate_column_names=True, skip_rows=int(not first[0].isdigit())),
                          csv.ParseOptions(delimiter=sep[0]), csv.ConvertOptions(include_columns=names))
     users, items = (table[n].combine_chunks().dictionary_encode().indices.to_numpy() for n in names[:2])

@@ -56,6 +56,17 @@ func learned(ctx context.Context) error {
 	return compare(ctx, table{small, "item", "cosine --weights learned", 200}, table{large, "item", "cosine --weights learned", 200})
 }
 
+// shops times the sparse shapes that shops' data has.
+func shops(ctx context.Context) error {
+	// No table reads the catalogue. It is written for builds of the whole shop.
+	if _, _, err := largeShopCatalog.file(); err != nil {
+		return err
+	}
+	return compare(ctx,
+		table{sparse, "item", "cosine", 100}, table{sessions, "item", "cosine", 100},
+		table{longTail, "item", "cosine", 100}, table{largeShop, "item", "cosine", 100})
+}
+
 func shapes(ctx context.Context) error {
 	return compare(ctx,
 		table{continuous, "item", "cosine", 100}, table{large, "item", "cosine", 1000}, table{large, "user", "cosine", 100},
@@ -112,7 +123,7 @@ func steps(ctx context.Context, inputs ...input) error {
 		}
 		s := t.Seconds
 		row(name, "kindred", figure(s.Read), figure(s.Evaluate), figure(s.Neighbours), figure(s.Write), figure(t.wall), fmt.Sprint(t.peakMiB))
-		if in.shape.copies > 1 {
+		if in.name == huge.name {
 			continue // the peer would need more memory than most machines have
 		}
 		peer, err := peerBuild(ctx, peerJob{path, "item", 100})
