@@ -43,9 +43,9 @@ func ReadDraft(ctx context.Context, s store.Store) (*Draft, error) {
 	return &Draft{manifest, s}, nil
 }
 
-// Verify checks the draft's data against its checksums.
+// Verify checks that the draft's data would open.
 func (d *Draft) Verify(ctx context.Context) error {
-	return verify(ctx, d.store, d.Manifest.Objects...)
+	return verify(ctx, d.store, d.Manifest, false)
 }
 
 // Open maps the draft's data, as a model without a table.

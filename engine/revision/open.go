@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"sync"
 
@@ -26,19 +25,34 @@ type Revision struct {
 	Model *model.Model
 
 	mutex    sync.Mutex
-	mappings [][]byte
+	mappings []mapping
 }
 
-// Open verifies the revision in s and maps it. From a bucket, it first copies
-// the objects into the temporary folder.
+type mapping struct {
+	object  Object
+	content []byte
+}
+
+// Open verifies the revision in s and maps a copy of it, which no later change
+// to s affects. A bucket's objects are copied into the temporary folder.
 func Open(ctx context.Context, s store.Store) (*Revision, error) {
+	return withManifest(ctx, s, func(manifest *Manifest) (*Revision, error) { return open(ctx, s, manifest, true) })
+}
+
+// Verify makes all of Open's checks, and checks the exports too.
+func Verify(ctx context.Context, s store.Store) (*Manifest, error) {
+	return withManifest(ctx, s, func(manifest *Manifest) (*Manifest, error) { return manifest, verify(ctx, s, manifest, true) })
+}
+
+// withManifest calls read with the manifest in s, and again if it failed while a
+// rebuild in place replaced the manifest and took its objects away.
+func withManifest[T any](ctx context.Context, s store.Store, read func(*Manifest) (*T, error)) (*T, error) {
 	manifest, err := ReadManifest(ctx, s)
 	for err == nil {
-		r, problem := open(ctx, s, manifest, true)
+		result, problem := read(manifest)
 		if problem == nil {
-			return r, nil
+			return result, nil
 		}
-		// A rebuild in place may have taken the objects away meanwhile.
 		tried := manifest.Checksum
 		if manifest, err = ReadManifest(ctx, s); err == nil && manifest.Checksum == tried {
 			err = problem
@@ -91,21 +105,16 @@ func (r *Revision) load(ctx context.Context, s store.Store, object Object, decod
 	if object.Size <= 0 {
 		return damaged(s, object.Key, "is empty")
 	}
-	var file *os.File
+	var content []byte
 	err := object.read(ctx, s, func(stored store.Object) (err error) {
-		file, err = store.File(ctx, s, stored)
+		content, err = store.Map(ctx, s, stored)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	content, err := unix.Mmap(int(file.Fd()), 0, int(object.Size), unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return fmt.Errorf("mapping %s: %w", s.URI(object.Key), err)
-	}
 	r.mutex.Lock()
-	r.mappings = append(r.mappings, content)
+	r.mappings = append(r.mappings, mapping{object, content})
 	r.mutex.Unlock()
 
 	if checksum(content) != object.Checksum {
@@ -121,29 +130,28 @@ func (r *Revision) load(ctx context.Context, s store.Store, object Object, decod
 // Close unmaps the model.
 func (r *Revision) Close() (err error) {
 	for _, mapping := range r.mappings {
-		err = errors.Join(err, unix.Munmap(mapping))
+		err = errors.Join(err, unix.Munmap(mapping.content))
 	}
 	r.mappings = nil
 	return err
 }
 
-// Verify checks every object of the revision in s, exports too, against its
-// checksum. It needs no disk and little memory.
-func Verify(ctx context.Context, s store.Store) (*Manifest, error) {
-	manifest, err := ReadManifest(ctx, s)
+// verify opens a revision, and checksums the objects that opening does not read.
+func verify(ctx context.Context, s store.Store, manifest *Manifest, withTable bool) error {
+	r, err := open(ctx, s, manifest, withTable)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return manifest, verify(ctx, s, manifest.Objects...)
-}
-
-func verify(ctx context.Context, s store.Store, objects ...Object) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2)
-	for _, object := range objects {
-		group.Go(func() error { return object.verify(ctx, s) })
+	defer r.Close()
+	for _, object := range manifest.Objects {
+		if slices.ContainsFunc(r.mappings, func(m mapping) bool { return m.object == object }) {
+			continue
+		}
+		if err := object.verify(ctx, s); err != nil {
+			return err
+		}
 	}
-	return group.Wait()
+	return nil
 }
 
 func (o Object) verify(ctx context.Context, s store.Store) error {
@@ -164,7 +172,7 @@ func (o Object) verify(ctx context.Context, s store.Store) error {
 	})
 }
 
-// read calls use with the stored object, and again if a twin writes it anew meanwhile.
+// read calls use with the stored object, and again if a duplicate Job writes it anew meanwhile.
 func (o Object) read(ctx context.Context, s store.Store, use func(store.Object) error) error {
 	return store.WhileChanged(func() error {
 		stored, err := s.Stat(ctx, o.Key)

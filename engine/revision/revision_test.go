@@ -148,6 +148,8 @@ func TestUnsoundArraysAreRefused(t *testing.T) {
 		check(t, Write(t.Context(), s, m, &Manifest{}))
 		_, err := Open(t.Context(), s)
 		faulttest.Want(t, err, fault.DamagedRevision, problem)
+		_, err = Verify(t.Context(), s)
+		faulttest.Want(t, err, fault.DamagedRevision, problem)
 	}
 }
 
@@ -215,7 +217,13 @@ func FuzzManifest(f *testing.F) {
 		text = bytes.Replace(text, []byte(blankChecksum), []byte(manifestChecksum(text, blankChecksum)), 1)
 		check(t, os.WriteFile(s.URI(ManifestKey), text, 0o600))
 		r, err := Open(t.Context(), s)
+		if _, refusal := Verify(t.Context(), s); err != nil && refusal == nil {
+			t.Errorf("verified what does not open: %v", err)
+		}
 		if err == nil {
+			if got, want := r.Manifest.Counts, manifest.Counts; got != want {
+				t.Errorf("accepted the counts %v for arrays with %v", got, want)
+			}
 			r.Model.Table.Transpose()
 			check(t, r.Close())
 		} else if !fault.IsInput(err) {

@@ -10,40 +10,76 @@ import (
 	"os"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 )
 
 const (
 	// connections is the number of requests that move one large object at once.
 	connections = 4
-	minShare    = 4 << 20
+	minRange    = 4 << 20
 )
 
-// File returns an object as an open file, to be mapped: a folder's own file, or
-// else a temporary copy that vanishes once it is closed and unmapped.
-func File(ctx context.Context, s Store, object Object) (*os.File, error) {
-	if folder, ok := s.(Folder); ok {
-		return folder.open(object)
+// Map returns a read-only copy of an object, outside the Go heap. The object must
+// not be empty, and the caller releases the copy with unix.Munmap.
+//
+// A folder's own file is never mapped: whoever overwrote or truncated it would
+// change the bytes under their reader, or kill the process with SIGBUS.
+func Map(ctx context.Context, s Store, object Object) ([]byte, error) {
+	if _, local := s.(Folder); local {
+		return copyToMemory(ctx, s, object)
 	}
 	file, err := TempFile()
 	if err != nil {
 		return nil, err
 	}
-	share := max(minShare, (object.Size+connections-1)/connections)
+	defer file.Close()
+	err = readRanges(ctx, s, object, func(offset, _ int64, from io.Reader) error { return copyTo(ctx, file, offset, from) })
+	if err != nil {
+		return nil, err
+	}
+	return mmap(int(file.Fd()), object, unix.PROT_READ, unix.MAP_SHARED)
+}
+
+func copyToMemory(ctx context.Context, s Store, object Object) ([]byte, error) {
+	memory, err := mmap(-1, object, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, err
+	}
+	preferHugePages(memory)
+	err = readRanges(ctx, s, object, func(offset, length int64, from io.Reader) error {
+		_, err := io.ReadFull(from, memory[offset:][:length])
+		return err
+	})
+	if err = cmp.Or(err, ctx.Err(), unix.Mprotect(memory, unix.PROT_READ)); err != nil {
+		return nil, errors.Join(err, unix.Munmap(memory))
+	}
+	return memory, nil
+}
+
+func mmap(descriptor int, object Object, protection, flags int) ([]byte, error) {
+	memory, err := unix.Mmap(descriptor, 0, int(object.Size), protection, flags)
+	if err != nil {
+		return nil, fmt.Errorf("mapping the %d bytes of %s: %w", object.Size, object.Key, err)
+	}
+	return memory, nil
+}
+
+// readRanges reads a whole object as several ranges at once.
+func readRanges(ctx context.Context, s Store, object Object, read func(offset, length int64, from io.Reader) error) error {
+	size := max(minRange, (object.Size+connections-1)/connections)
 	group, ctx := errgroup.WithContext(ctx)
-	for start := int64(0); start < object.Size; start += share {
+	for offset := int64(0); offset < object.Size; offset += size {
 		group.Go(func() error {
-			reader, err := s.Open(ctx, object, start, min(share, object.Size-start))
+			length := min(size, object.Size-offset)
+			reader, err := s.Open(ctx, object, offset, length)
 			if err != nil {
 				return err
 			}
 			defer reader.Close()
-			return copyTo(ctx, file, start, reader)
+			return read(offset, length, reader)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return group.Wait()
 }
 
 // TempFile returns an empty file without a name, which not even a crash leaves behind.
@@ -77,7 +113,7 @@ func Spool(write func(io.Writer) error, use func(Content) error) error {
 func copyTo(ctx context.Context, file *os.File, offset int64, from io.Reader) error {
 	to, buffer := io.NewOffsetWriter(file, offset), make([]byte, 256<<10)
 	for ctx.Err() == nil {
-		if n, err := io.CopyBuffer(to, io.LimitReader(from, minShare), buffer); n < minShare || err != nil {
+		if n, err := io.CopyBuffer(to, io.LimitReader(from, minRange), buffer); n < minRange || err != nil {
 			return err
 		}
 	}

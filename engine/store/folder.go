@@ -109,28 +109,20 @@ func (f Folder) walk(ctx context.Context, folder string, deep bool, parents []fs
 
 // Open opens a file whose reads fail once it has been written to.
 func (f Folder) Open(_ context.Context, object Object, offset, length int64) (io.ReadCloser, error) {
-	file, err := f.open(object)
-	if err != nil {
-		return nil, err
-	}
-	pinned := pinnedFile{file, object}
-	return struct {
-		io.Reader
-		io.Closer
-	}{io.NewSectionReader(pinned, offset, length), file}, nil
-}
-
-func (f Folder) open(object Object) (*os.File, error) {
 	file, err := os.Open(f.URI(object.Key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, changed(f.URI(object.Key))
 	} else if err != nil {
 		return nil, f.explain(object.Key, err)
 	}
-	if err := (pinnedFile{file, object}).check(); err != nil {
+	pinned := pinnedFile{file, object}
+	if err := pinned.check(); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return file, nil
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(pinned, offset, length), file}, nil
 }
 
 type pinnedFile struct {
@@ -157,24 +149,44 @@ func (p pinnedFile) check() error {
 	return nil
 }
 
-// Put writes a temporary file and renames it, so a mapped file never changes.
+// Put writes a temporary file and renames it. Where the system allows, the file
+// has no name until it is complete, so a killed process leaves nothing behind.
 func (f Folder) Put(ctx context.Context, key string, content Content) error {
 	folder := filepath.Dir(f.URI(key))
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return f.explain(key, err)
 	}
-	file, err := os.Create(filepath.Join(folder, ".kindred-"+rand.Text()+".tmp"))
-	if err != nil {
-		return f.explain(key, err)
+	temporary := filepath.Join(folder, ".kindred-"+rand.Text()+".tmp")
+	err := createFile(temporary, func(file *os.File) error {
+		return copyTo(ctx, file, 0, io.NewSectionReader(content, 0, content.Size()))
+	})
+	if err == nil {
+		err = os.Rename(temporary, f.URI(key))
 	}
-	if err = errors.Join(copyTo(ctx, file, 0, io.NewSectionReader(content, 0, content.Size())), file.Close()); err == nil {
-		err = os.Rename(file.Name(), f.URI(key))
-	}
 	if err != nil {
-		_ = os.Remove(file.Name()) // the first error says more
+		_ = os.Remove(temporary) // the first error says more
 		return f.explain(key, err)
 	}
 	return nil
+}
+
+func createNamed(name string, write func(*os.File) error) error {
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+// RemoveAbandoned deletes the temporary files that killed writers left in the
+// directory itself, as far as it may. A live Put writes to its file all the time.
+func (f Folder) RemoveAbandoned(ctx context.Context) {
+	objects, _ := f.ListTop(ctx) // a folder may be writable and not readable
+	for _, object := range objects {
+		if IsUnfinished(object.Key) && time.Since(object.Modified) > 10*time.Minute {
+			_ = f.Delete(ctx, object.Key) // it may be another user's
+		}
+	}
 }
 
 // Delete removes a file, and the subdirectories that this leaves empty.

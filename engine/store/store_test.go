@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/fault/faulttest"
@@ -116,13 +119,14 @@ func testSizes(t *testing.T, s store.Store) {
 		if got := read(t, s, object, size/3, size/2); !bytes.Equal(got, want[size/3:][:size/2]) {
 			t.Errorf("a range of %d bytes differs", size)
 		}
-		file, err := store.File(t.Context(), s, object)
-		check(t, err)
-		got, err := io.ReadAll(file)
-		check(t, errors.Join(err, file.Close()))
-		if !bytes.Equal(got, want) {
-			t.Errorf("a file of %d bytes differs", size)
+		if size == 0 {
+			continue
 		}
+		got, err := store.Map(t.Context(), s, object)
+		if check(t, err); !bytes.Equal(got, want) {
+			t.Errorf("a mapping of %d bytes differs", size)
+		}
+		check(t, unix.Munmap(got))
 	}
 	_, err := store.ReadAll(t.Context(), s, "x", 100)
 	faulttest.Want(t, err, fault.TooLarge, s.URI("x"))
@@ -161,6 +165,20 @@ func TestFileWrittenToWhileOpen(t *testing.T) {
 	check(t, os.WriteFile(s.URI("x"), []byte("longer"), 0o600))
 	_, err = io.ReadAll(reader)
 	faulttest.Want(t, err, fault.DataChanged, "replaced")
+}
+
+func TestOnlyAbandonedFilesAreRemoved(t *testing.T) {
+	s, old := store.Folder(t.TempDir()), time.Now().Add(-time.Hour)
+	abandoned, live := ".kindred-"+strings.Repeat("A", 26)+".tmp", ".kindred-"+strings.Repeat("B", 26)+".tmp"
+	put(t, s, live, nil)
+	for _, key := range []string{abandoned, ".kindred-notes.tmp"} {
+		put(t, s, key, nil)
+		check(t, os.Chtimes(s.URI(key), old, old))
+	}
+	s.RemoveAbandoned(t.Context())
+	if got := keys(t, s); !slices.Equal(got, []string{live, ".kindred-notes.tmp"}) {
+		t.Errorf("left %q", got)
+	}
 }
 
 func TestFolderFollowsLinks(t *testing.T) {
