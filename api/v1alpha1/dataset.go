@@ -8,7 +8,7 @@ type URI string
 
 // Dataset says where the ratings or events are, how to read them, and how rows become a matrix.
 type Dataset struct {
-	// An object, or a prefix ending in /. Delimited text, JSON Lines or Parquet, plain or with gzip or zstd.
+	// An object, or a prefix ending in /. Delimited text or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta table.
 	// +required
 	URI URI `json:"uri"`
 
@@ -18,16 +18,6 @@ type Dataset struct {
 	Columns Columns `json:"columns,omitzero"`
 
 	Text `json:",inline"`
-
-	// The decimal mark. Needed only where the file is ambiguous.
-	// +kubebuilder:validation:Enum=point;comma
-	// +optional
-	Decimal string `json:"decimal,omitempty"`
-
-	// Whether dates give the day or the month first. Needed only where the file is ambiguous.
-	// +kubebuilder:validation:Enum=dmy;mdy
-	// +optional
-	DateOrder string `json:"dateOrder,omitempty"`
 
 	// With auto, the default, a column whose every id ends in .0 loses that ending.
 	// With integer, any id does. With text, ids stay exactly as written.
@@ -93,7 +83,7 @@ type Dataset struct {
 	Scale *Scale `json:"scale,omitempty"`
 }
 
-// Text says how a delimited file is written.
+// Text says how a file writes its fields, numbers and dates.
 type Text struct {
 	// What separates fields, such as ",", ";", "::", tab or space. Default: detected.
 	// +kubebuilder:validation:MaxLength=8
@@ -113,6 +103,16 @@ type Text struct {
 	// +kubebuilder:validation:Enum=double;backslash;none
 	// +optional
 	Quotes string `json:"quotes,omitempty"`
+
+	// The decimal mark. Needed only where the file is ambiguous.
+	// +kubebuilder:validation:Enum=point;comma
+	// +optional
+	Decimal string `json:"decimal,omitempty"`
+
+	// Whether dates give the day or the month first. Needed only where the file is ambiguous.
+	// +kubebuilder:validation:Enum=dmy;mdy
+	// +optional
+	DateOrder string `json:"dateOrder,omitempty"`
 }
 
 // Limits drop users and items by their number of entries.
@@ -200,7 +200,7 @@ type CatalogColumns struct {
 	// +optional
 	Title Scalar `json:"title,omitempty"`
 
-	// The columns to keep as attributes. Default: all others. In a file with no header, write genre=3.
+	// The columns to keep as attributes. Default: those that are facts of the item and not personal data. In a file with no header, write genre=3.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional

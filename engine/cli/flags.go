@@ -23,19 +23,24 @@ type specFlag struct {
 	choices []string
 }
 
-var quoteChoices = []string{"double", "backslash", "none"}
+// textFlags are the same for a data set and for a catalogue, whose flags have a prefix.
+func textFlags(prefix string, t *v1alpha1.Text) []specFlag {
+	return []specFlag{
+		{prefix + "delimiter", "`text` between fields, or tab or space (default: detected)", setText(&t.Delimiter), nil},
+		{prefix + "header", "whether the first row names the columns; write --" + prefix + "header=false if not (default: detected)", setBool(&t.Header), nil},
+		{prefix + "encoding", "character `encoding`, such as latin1 (default: UTF-8)", setText(&t.Encoding), nil},
+		{prefix + "quotes", "`way` that a quoted field holds a quote: double, backslash or none", setText(&t.Quotes), []string{"double", "backslash", "none"}},
+		{prefix + "decimal", "decimal `mark`, where it is ambiguous: point or comma", setText(&t.Decimal), []string{"point", "comma"}},
+		{prefix + "date-order", "`order` of dates, where it is ambiguous: dmy or mdy", setText(&t.DateOrder), []string{"dmy", "mdy"}},
+	}
+}
 
 func readingFlags(spec *v1alpha1.Spec) []specFlag {
 	d := &spec.Dataset
 	columns := map[string]*v1alpha1.Scalar{"user": &d.Columns.User, "item": &d.Columns.Item, "value": &d.Columns.Value, "time": &d.Columns.Time, "event": &d.Columns.Event}
-	return []specFlag{
+	return slices.Concat([]specFlag{
 		{"columns", "`roles` of columns, by name or position from 1: user=A,item=B,value=C,time=D,event=E", setRoles(columns), nil},
-		{"delimiter", "`text` between fields, or tab or space (default: detected)", setText(&d.Delimiter), nil},
-		{"header", "whether the first row names the columns; write --header=false if not (default: detected)", setBool(&d.Header), nil},
-		{"encoding", "character `encoding`, such as latin1 (default: UTF-8)", setText(&d.Encoding), nil},
-		{"quotes", "`way` that a quoted field holds a quote: double, backslash or none", setText(&d.Quotes), quoteChoices},
-		{"decimal", "decimal `mark`, where it is ambiguous: point or comma", setText(&d.Decimal), []string{"point", "comma"}},
-		{"date-order", "`order` of dates, where it is ambiguous: dmy or mdy", setText(&d.DateOrder), []string{"dmy", "mdy"}},
+	}, textFlags("", &d.Text), []specFlag{
 		{"ids", "`way` to read ids such as 17850.0: auto, text or integer", setText(&d.IDs), []string{"auto", "text", "integer"}},
 		{"max-bad-rows", "`number` of malformed rows that may be skipped", setInteger(&d.MaxBadRows, 0), nil},
 		{"ready-marker", "`name` of a file beside the data, without which it is unfinished", setText(&d.ReadyMarker), nil},
@@ -51,21 +56,17 @@ func readingFlags(spec *v1alpha1.Spec) []specFlag {
 		{"min-users-per-item", "drop items with fewer than this `number` of users", setInteger(&d.Limits.MinUsersPerItem, 0), nil},
 		{"values", "`transform` of the merged values: raw, binary or log", setText(&d.Values), []string{"raw", "binary", "log"}},
 		{"scale", "range of the ratings, as `MIN:MAX` (default: the data's own)", setScale(&d.Scale), nil},
-	}
+	})
 }
 
 func catalogFlags(c *v1alpha1.Catalog) []specFlag {
 	columns := map[string]*v1alpha1.Scalar{"item": &c.Columns.Item, "title": &c.Columns.Title}
-	return []specFlag{
+	return slices.Concat([]specFlag{
 		{"catalog", "`location` of item titles and attributes", setText(&c.URI), nil},
 		{"catalog-columns", "`roles` of the catalogue's columns: item=A,title=B", setRoles(columns), nil},
-		{"catalog-attributes", "`columns` of the catalogue to keep (default: all)", appendList(&c.Columns.Attributes), nil},
-		{"catalog-delimiter", "`text` between the catalogue's fields", setText(&c.Delimiter), nil},
-		{"catalog-header", "whether the catalogue's first row names its columns", setBool(&c.Header), nil},
-		{"catalog-encoding", "the catalogue's character `encoding`", setText(&c.Encoding), nil},
-		{"catalog-quotes", "`way` that the catalogue's quoted fields hold a quote", setText(&c.Quotes), quoteChoices},
+		{"catalog-attributes", "`columns` of the catalogue to keep (default: the facts of each item)", appendList(&c.Columns.Attributes), nil},
 		{"catalog-separator", "`text` between the values in one cell of the catalogue, or none (default: |)", setText(&c.Separator), nil},
-	}
+	}, textFlags("catalog-", &c.Text))
 }
 
 func algorithmFlags(spec *v1alpha1.Spec) []specFlag {

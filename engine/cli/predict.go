@@ -125,7 +125,7 @@ type lookup struct {
 }
 
 func (l *lookup) index(id string) int32 {
-	if i, ok := dataset.Find(l.ids, id); ok {
+	if i, ok := l.ids.Lookup(id); ok {
 		return i
 	}
 	if l.unknown++; l.unknown == 1 {

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/recommend"
@@ -68,7 +67,7 @@ func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFl
 	first, end := int32(0), int32(ids.Len())
 	if !f.all {
 		id := cmp.Or(f.user, f.item)
-		row, known := dataset.Find(ids, id)
+		row, known := ids.Lookup(id)
 		if !known {
 			return fault.New(fault.NotFound, "the model has no %s %q; kindred inspect DATASET shows how ids are spelled", mode, id)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 )
@@ -119,11 +120,11 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		{"UTF-16", "\xff\xfea\x00,\x00\xe9\x00\n\x00", options{}, "a: é=1", nil},
 		{"UTF-16 unmarked", "a\x00,\x00x\x00\n\x00", options{}, "", says("dataset.encoding")},
 		{"Latin-1", "user,item\na,x\nb,caf\xe9\n", options{}, "", says("line 3", "column item", "dataset.encoding")},
-		{"Latin-1 declared", "user,item\nb,caf\xe9\n", options{Encoding: "latin1"}, "b: café=1", nil},
+		{"Latin-1 declared", "user,item\nb,caf\xe9\n", options{Dialect: table.Dialect{Encoding: "latin1"}}, "b: café=1", nil},
 		{"Latin-1 unused", "user,item,note\nb,x,caf\xe9\n", options{}, "b: x=1", nil},
 		{"another delimiter", "a~x~4\n", options{}, "", says("single column", "dataset.delimiter")},
-		{"declared", "a~x~4\n", options{Delimiter: "~"}, "a: x=4", nil},
-		{"plain quotes", "a,\"x,4\n", options{Quotes: "none"}, "a: \"x=4", nil},
+		{"declared", "a~x~4\n", options{Dialect: table.Dialect{Delimiter: "~"}}, "a: x=4", nil},
+		{"plain quotes", "a,\"x,4\n", options{Dialect: table.Dialect{Quotes: "none"}}, "a: \"x=4", nil},
 		{"open quote", "user,item,rating\na,\"x,4\nb,y,1\n", options{}, "", says("line 2", "never closed")},
 		{"short row", "user,item,rating\na,x,4\nb,y\n", options{}, "", says("line 3", "expected 3 fields", "maxBadRows")},
 		{"unquoted decimal comma", "user,item,rating\na,x,4,5\n", options{}, "", says("line 2", "found 4")},
@@ -219,7 +220,7 @@ func TestNumbers(t *testing.T) {
 	raw := options{Values: matrix.Raw}
 	check(t, []reading{
 		{"in doubt", "user;item;plays\na;x;1,234\n", raw, "", says("line 2", "dataset.decimal")},
-		{"told", "user;item;plays\na;x;1,234\n", options{Values: matrix.Raw, Decimal: "point"}, "a: x=1234", nil},
+		{"told", "user;item;plays\na;x;1,234\n", options{Values: matrix.Raw, Dialect: table.Dialect{Decimal: "point"}}, "a: x=1234", nil},
 		{"a later row shows thousands", "user;item;plays\na;x;1,234\na;y;1,234,567.5\n", raw, "a: x=1234 y=1.23457e+06", nil},
 		{"a later row shows decimals", "user;item;plays\na;x;1,234\na;y;0,125\n", raw, "a: x=1.234 y=0.125", nil},
 		{"German thousands", "user;item;plays\na;x;1.234\na;y;2,5\n", raw, "a: x=1234 y=2.5", nil},

@@ -165,7 +165,7 @@ func TestStorageErrorsKeepTheirReason(t *testing.T) {
 func TestTheFirstErrorIsReported(t *testing.T) {
 	good := strings.Repeat("user,\"it\nem\",4\n", 30_000)
 	for range 5 {
-		_, _, err := dataset.Read(t.Context(), parts(good, good+"a,b,bad\n"+good+"a,b,worse\n", "a,b,worst\n"), options{Header: new(false)})
+		_, _, err := dataset.Read(t.Context(), parts(good, good+"a,b,bad\n"+good+"a,b,worse\n", "a,b,worst\n"), options{Dialect: table.Dialect{Header: new(false)}})
 		if want := `part-1, line 60001, column 3: "bad"`; err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Fatalf("got %v, want %s", err, want)
 		}

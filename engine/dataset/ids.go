@@ -51,7 +51,7 @@ func newIDSet(role int, spelling string, exclude []string) *idSet {
 	s := &idSet{dictionary: newDictionary(), role: role, spelling: spelling, excluded: map[string]int{}}
 	for i, id := range exclude {
 		s.excluded[id] = i
-		if other, found := otherSpelling(id); found && spelling != "text" {
+		if other, found := matrix.OtherSpelling(id); found && spelling != "text" {
 			s.excluded[other] = i
 		}
 	}
@@ -125,7 +125,7 @@ func (w *worker) vet(s *idSet, id string, start, end int) (usable bool, err erro
 		if !utf8.ValidString(id) {
 			return false, w.batch.NotUTF8(start, w.slots[s.role], section)
 		}
-		if isDotted(id) {
+		if matrix.IsDotted(id) {
 			w.dotted[s.role].note(w.batch, start, w.slots[s.role])
 		}
 		return true, nil
@@ -147,7 +147,7 @@ func (s *idSet) rank(known matrix.IDs, dotted example) (ranked, error) {
 	s.slots = nil
 	floats := 0
 	for code := range s.size() {
-		if isDotted(view(s.id(uint64(code)))) {
+		if matrix.IsDotted(view(s.id(uint64(code)))) {
 			floats++
 		}
 	}
@@ -155,11 +155,11 @@ func (s *idSet) rank(known matrix.IDs, dotted example) (ranked, error) {
 	r := rankTexts(s.size(), len(s.text), func(code uint32) []byte {
 		id := s.id(uint64(code))
 		if known.Len() > 0 && s.spelling != "text" {
-			if index, found := Find(known, view(id)); found {
+			if index, found := known.Lookup(view(id)); found {
 				return known.Text[known.Offsets[index]:known.Offsets[index+1]]
 			}
 		}
-		if trimmed && isDotted(view(id)) {
+		if trimmed && matrix.IsDotted(view(id)) {
 			return id[:len(id)-len(".0")]
 		}
 		return id
@@ -168,7 +168,7 @@ func (s *idSet) rank(known matrix.IDs, dotted example) (ranked, error) {
 		return r, nil
 	}
 	for i := range int32(r.Len()) {
-		if id := r.At(i); isDotted(id) {
+		if id := r.At(i); matrix.IsDotted(id) {
 			if _, twice := r.Find(strings.TrimSuffix(id, ".0")); twice {
 				return r, fault.New(fault.InvalidData, "%s ends in .0, but not every %s does, and %s is written both with and without it; set dataset.ids to integer if those are the same, or else to text",
 					dotted.text, roles[s.role], table.Quote(id))

@@ -37,17 +37,7 @@ type Limits struct {
 // is not set must never appear in it.
 type Options struct {
 	Columns Columns `json:"columns,omitzero"`
-	// Delimiter is the text between fields, or "tab" or "space".
-	Delimiter string `json:"delimiter,omitempty"`
-	Header    *bool  `json:"header,omitempty"`
-	// Encoding is a name such as "latin1" or "shift_jis".
-	Encoding string `json:"encoding,omitempty"`
-	// Quotes is how a quoted field holds a quote: "double", "backslash" or "none".
-	Quotes string `json:"quotes,omitempty"`
-	// Decimal is "point" or "comma", for files in which 1,234 could be either.
-	Decimal string `json:"decimal,omitempty"`
-	// DateOrder is "dmy" or "mdy", for files in which 01/02/2024 could be either.
-	DateOrder string `json:"dateOrder,omitempty"`
+	table.Dialect
 	// IDs is "auto", "text" to take every id as it stands, or "integer" to
 	// drop ".0" even where only some ids have it.
 	IDs        string `json:"ids,omitempty"`
@@ -88,8 +78,6 @@ func (o Options) Validate() error {
 	_, windowErr := seconds("window", o.Window)
 	_, halfLifeErr := seconds("halfLife", o.HalfLife)
 	return cmp.Or(o.format().Validate(), windowErr, halfLifeErr,
-		oneOf("decimal", o.Decimal, "point", "comma"),
-		oneOf("dateOrder", o.DateOrder, "dmy", "mdy"),
 		oneOf("ids", o.IDs, "auto", "text", "integer"),
 		oneOf("duplicates", o.Duplicates, Latest, Sum, Max),
 		oneOf("values", o.Values, matrix.Raw, matrix.Binary, matrix.Log),
@@ -97,7 +85,7 @@ func (o Options) Validate() error {
 }
 
 func (o Options) format() table.Format {
-	return table.Format{Section: section, Delimiter: o.Delimiter, Header: o.Header, Encoding: o.Encoding, Quotes: o.Quotes, KeepSpaces: o.IDs == "text"}
+	return table.Format{Section: section, Dialect: o.Dialect, KeepSpaces: o.IDs == "text"}
 }
 
 func (o Options) validateNumbers() error {

@@ -49,7 +49,7 @@ func TestPublicDataSets(t *testing.T) {
 				if err == nil || !strings.Contains(err.Error(), "line 38357") || !strings.Contains(err.Error(), "dataset.encoding") {
 					t.Errorf("Latin-1 gave %v", err)
 				}
-				_, s, err = dataset.Read(t.Context(), files, dataset.Options{Encoding: "latin1"})
+				_, s, err = dataset.Read(t.Context(), files, dataset.Options{Dialect: table.Dialect{Encoding: "latin1"}})
 			}
 			if err != nil {
 				t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -45,7 +46,7 @@ func TestSettings(t *testing.T) {
 		{"weights and quantities", "user,item,event,qty\na,x,view,\na,x,buy,2\n", options{EventWeights: map[string]float64{"view": 1, "buy": 5}, Values: matrix.Raw}, "a: x=11", merged},
 		{"weights with no events", ratings, options{EventWeights: map[string]float64{"view": 1}}, "", says("dataset.columns.event")},
 		{"bad span", ratings, options{Window: "90"}, "", says("dataset.window", "90d")},
-		{"bad encoding", ratings, options{Encoding: "klingon"}, "", says("dataset.encoding")},
+		{"bad encoding", ratings, options{Dialect: table.Dialect{Encoding: "klingon"}}, "", says("dataset.encoding")},
 		{"bad scale", ratings, options{Scale: &matrix.Scale{Min: 5, Max: 1}}, "", says("dataset.scale")},
 	})
 }
@@ -75,7 +76,7 @@ func TestTimes(t *testing.T) {
 	const head = "user,item,rating,date\n"
 	readings := []reading{
 		{"in doubt", head + "a,x,1,01/02/2024\n", options{}, "", says("line 2", "dataset.dateOrder")},
-		{"told", head + "a,x,1,01/02/2024\na,x,2,02/01/2024\n", options{DateOrder: "dmy"}, "a: x=1", says("duplicate")},
+		{"told", head + "a,x,1,01/02/2024\na,x,2,02/01/2024\n", options{Dialect: table.Dialect{DateOrder: "dmy"}}, "a: x=1", says("duplicate")},
 		{"a later day", head + "a,x,1,01/02/2024\na,x,2,02/01/2024\n\fb,x,3,13/01/2024\n", options{}, "a: x=1 / b: x=3", says("duplicate")},
 		{"a later month", head + "a,x,1,01/02/2024\na,x,2,02/01/2024\nb,x,3,01/13/2024\n", options{}, "a: x=2 / b: x=3", says("duplicate")},
 		{"both orders", head + "a,x,1,13/01/2024\nb,x,3,01/13/2024\n", options{}, "", says("line 2", "line 3")},

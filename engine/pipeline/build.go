@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
@@ -96,7 +96,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: ratings}
 	if o.Catalog != nil {
 		var warnings []string
-		m.Catalog, warnings, err = catalog.Read(ctx, p.catalog.Files, ratings.Items, o.Catalog.Reading)
+		m.Catalog, warnings, err = catalogfile.Read(ctx, p.catalog.Files, ratings.Items, o.Catalog.Reading)
 		manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	}
 	return m, summary, err

@@ -5,7 +5,7 @@ package pipeline
 import (
 	"cmp"
 
-	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
@@ -50,8 +50,8 @@ type Data struct {
 
 // Catalog is a catalogue, and how to read it.
 type Catalog struct {
-	URI     string          `json:"uri"`
-	Reading catalog.Options `json:"reading,omitzero"`
+	URI     string              `json:"uri"`
+	Reading catalogfile.Options `json:"reading,omitzero"`
 }
 
 // Validate checks all that can be checked without the data.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/matrix"
@@ -31,5 +32,5 @@ func ReadCatalog(ctx context.Context, o Options, items matrix.IDs) (c *catalog.C
 	if err != nil {
 		return nil, nil, err
 	}
-	return catalog.Read(ctx, files, items, o.Catalog.Reading)
+	return catalogfile.Read(ctx, files, items, o.Catalog.Reading)
 }

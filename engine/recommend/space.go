@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/filter"
 	"kindred.dev/kindred/engine/matrix"
 )
@@ -54,7 +53,7 @@ func (s *space) find(id string) (int32, bool) {
 			return found - 1, true
 		}
 	}
-	return dataset.Find(s.ids, id) // which also knows other spellings
+	return s.ids.Lookup(id) // which also knows other spellings
 }
 
 func (s *space) split(text string) []string {

@@ -7,8 +7,9 @@ import (
 
 	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
 	"kindred.dev/kindred/engine/matrix"
@@ -52,12 +53,7 @@ func ReadingOptions(d v1alpha1.Dataset) dataset.Options {
 	c, limits := d.Columns, d.Limits
 	return dataset.Options{
 		Columns:      dataset.Columns{User: string(c.User), Item: string(c.Item), Value: string(c.Value), Time: string(c.Time), Event: string(c.Event)},
-		Delimiter:    d.Delimiter,
-		Header:       d.Header,
-		Encoding:     d.Encoding,
-		Quotes:       d.Quotes,
-		Decimal:      d.Decimal,
-		DateOrder:    d.DateOrder,
+		Dialect:      table.Dialect(d.Text),
 		IDs:          d.IDs,
 		MaxBadRows:   d.MaxBadRows,
 		Exclude:      texts(d.Exclude),
@@ -73,13 +69,10 @@ func ReadingOptions(d v1alpha1.Dataset) dataset.Options {
 	}
 }
 
-func catalogOptions(c v1alpha1.Catalog) catalog.Options {
-	return catalog.Options{
-		Columns:   catalog.Columns{Item: string(c.Columns.Item), Title: string(c.Columns.Title), Attributes: texts(c.Columns.Attributes)},
-		Delimiter: c.Delimiter,
-		Header:    c.Header,
-		Encoding:  c.Encoding,
-		Quotes:    c.Quotes,
+func catalogOptions(c v1alpha1.Catalog) catalogfile.Options {
+	return catalogfile.Options{
+		Columns:   catalogfile.Columns{Item: string(c.Columns.Item), Title: string(c.Columns.Title), Attributes: texts(c.Columns.Attributes)},
+		Dialect:   table.Dialect(c.Text),
 		Separator: c.Separator,
 	}
 }

@@ -1135,7 +1135,8 @@ spec:
                     properties:
                       attributes:
                         description: 'The columns to keep as attributes. Default:
-                          all others. In a file with no header, write genre=3.'
+                          those that are facts of the item and not personal data.
+                          In a file with no header, write genre=3.'
                         items:
                           description: Scalar is the text of a value that may be written
                             as a string, a number or a boolean.
@@ -1150,6 +1151,19 @@ spec:
                         description: The item's title.
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  dateOrder:
+                    description: Whether dates give the day or the month first. Needed
+                      only where the file is ambiguous.
+                    enum:
+                    - dmy
+                    - mdy
+                    type: string
+                  decimal:
+                    description: The decimal mark. Needed only where the file is ambiguous.
+                    enum:
+                    - point
+                    - comma
+                    type: string
                   delimiter:
                     description: 'What separates fields, such as ",", ";", "::", tab
                       or space. Default: detected.'
@@ -1354,8 +1368,9 @@ spec:
                     - message: min must be below max
                       rule: self.min < self.max
                   uri:
-                    description: An object, or a prefix ending in /. Delimited text,
-                      JSON Lines or Parquet, plain or with gzip or zstd.
+                    description: An object, or a prefix ending in /. Delimited text
+                      or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta
+                      table.
                     maxLength: 1024
                     type: string
                     x-kubernetes-validations:

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -9,15 +11,26 @@ import (
 	"kindred.dev/kindred/engine/fault"
 )
 
-// Format holds what the user said of the files. The rest is found from their content.
+// Dialect is what the user said of how a data set or a catalogue is written. The rest is found from the content.
+type Dialect struct {
+	// Delimiter is the text between fields, or "tab" or "space".
+	Delimiter string `json:"delimiter,omitempty"`
+	Header    *bool  `json:"header,omitempty"`
+	// Encoding is a name such as "latin1" or "shift_jis".
+	Encoding string `json:"encoding,omitempty"`
+	// Quotes is how a quoted field holds a quote: "double", "backslash" or "none".
+	Quotes string `json:"quotes,omitempty"`
+	// Decimal is "point" or "comma", for files in which 1,234 could be either.
+	Decimal string `json:"decimal,omitempty"`
+	// DateOrder is "dmy" or "mdy", for files in which 01/02/2024 could be either.
+	DateOrder string `json:"dateOrder,omitempty"`
+}
+
+// Format is a Dialect as one reader applies it.
 type Format struct {
+	Dialect
 	// Section, such as "dataset", comes before the name of a setting in messages.
-	Section   string
-	Delimiter string
-	Header    *bool
-	Encoding  string
-	// Quotes is "double", "backslash" or "none".
-	Quotes string
+	Section string
 	// KeepSpaces keeps the spaces around unquoted fields.
 	KeepSpaces bool
 }
@@ -30,11 +43,16 @@ func (f Format) Validate() error {
 	if len(f.delimiter()) > Slack || strings.ContainsAny(f.delimiter(), "\"\r\n\x00") {
 		return fault.New(fault.InvalidSettings, "%s.delimiter is %q; it must be at most %d bytes, with no quote or line break", f.Section, f.Delimiter, Slack)
 	}
-	switch f.Quotes {
-	case "", "double", "backslash", "none":
+	return cmp.Or(f.oneOf("quotes", f.Quotes, "double", "backslash", "none"),
+		f.oneOf("decimal", f.Decimal, "point", "comma"),
+		f.oneOf("dateOrder", f.DateOrder, "dmy", "mdy"))
+}
+
+func (f Format) oneOf(setting, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	return fault.New(fault.InvalidSettings, "%s.quotes is %q; it must be double, backslash or none", f.Section, f.Quotes)
+	return fault.New(fault.InvalidSettings, "%s.%s is %q; it must be one of %q", f.Section, setting, value, choices)
 }
 
 func (f Format) delimiter() string {

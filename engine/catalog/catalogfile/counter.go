@@ -1,4 +1,4 @@
-package catalog
+package catalogfile
 
 import (
 	"bytes"
@@ -7,12 +7,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/table"
 )
 
-// ballot counts how often each item has each text in one column.
-type ballot struct {
+// valueCounter counts how often each item has each text in one column.
+type valueCounter struct {
 	mutex sync.Mutex
 	codes map[string]int32
 	texts []string
@@ -28,12 +29,12 @@ type tally struct {
 	count uint32
 }
 
-func newBallot(items int) *ballot {
-	return &ballot{codes: map[string]int32{}, first: make([]tally, items), others: map[vote]uint32{}}
+func newValueCounter(items int) *valueCounter {
+	return &valueCounter{codes: map[string]int32{}, first: make([]tally, items), others: map[vote]uint32{}}
 }
 
 // count takes the cells of one of a batch's columns. A row's item is -1 if it has none.
-func (b *ballot) count(batch *table.Batch, slot int, items []int32) error {
+func (b *valueCounter) count(batch *table.Batch, slot int, items []int32) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	column := &batch.Columns[slot]
@@ -72,7 +73,7 @@ func isBlank(cell string) bool {
 }
 
 // winners leaves each item's commonest text in first.
-func (b *ballot) winners() []tally {
+func (b *valueCounter) winners() []tally {
 	for v, count := range b.others {
 		if best := &b.first[v.item]; count > best.count || count == best.count && b.texts[v.text] < b.texts[best.text] {
 			*best = tally{v.text, count}
@@ -81,8 +82,8 @@ func (b *ballot) winners() []tally {
 	return b.first
 }
 
-// field gives each item the values in its winning text, and uses up the ballot.
-func (b *ballot) field(name string, split func(values []string, cell string) []string) Field {
+// field gives each item the values in its winning text, and uses up the counter.
+func (b *valueCounter) field(name string, split func(values []string, cell string) []string) catalog.Field {
 	winners, won := b.winners(), make([]bool, len(b.texts))
 	b.codes, b.others = nil, nil
 	for _, winner := range winners {
@@ -98,7 +99,7 @@ func (b *ballot) field(name string, split func(values []string, cell string) []s
 		}
 		starts = append(starts, len(values))
 	}
-	f := Field{Name: name, Offsets: make([]int64, 1, len(winners)+1)}
+	f := catalog.Field{Name: name, Offsets: make([]int64, 1, len(winners)+1)}
 	var codes []uint32
 	f.Values, codes = dataset.Rank(values)
 	// after holds 1 + the last item that had each value.

@@ -1,4 +1,4 @@
-package catalog_test
+package catalogfile_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
@@ -36,8 +37,8 @@ func describe(c *catalog.Catalog) string {
 
 func TestRead(t *testing.T) {
 	type (
-		options = catalog.Options
-		columns = catalog.Columns
+		options = catalogfile.Options
+		columns = catalogfile.Columns
 		row     struct {
 			ID    float64  `parquet:"id"`
 			Name  string   `parquet:"name"`
@@ -77,17 +78,17 @@ func TestRead(t *testing.T) {
 		{"empty", "id,title\n", options{}, "", "is empty"},
 		{"two ids", "sku,product_id,title\n1,1,A\n", options{}, "", "catalog.columns.item"},
 		{"Latin-1", "id,title\n1,A\n2,Caf\xe9\n", options{}, "", `line 3, column title: "Caf\xe9" is not valid UTF-8; set catalog.encoding`},
-		{"declared", "id,title\n1,A\n2,Caf\xe9\n", options{Encoding: "latin1"}, "title=A;Café", ""},
+		{"declared", "id,title\n1,A\n2,Caf\xe9\n", options{Dialect: table.Dialect{Encoding: "latin1"}}, "title=A;Café", ""},
 		{"accents", "id,title\n1,Cafe\u0301\n2,Café\n", options{}, "title=Café;Café", ""},
 		{"malformed", "id,title\n1,A\n2,B, the sequel\n", options{}, "", "line 3: expected 2 fields"},
-		{"long", "id,title\n1," + strings.Repeat("x", catalog.MaxValue+1), options{}, "", "line 2"},
+		{"long", "id,title\n1," + strings.Repeat("x", catalogfile.MaxValue+1), options{}, "", "line 2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var files []table.File
 			for i, text := range strings.Split(c.text, "\f\f") {
 				files = append(files, table.Bytes(fmt.Sprint("part-", i), []byte(text)))
 			}
-			read, warnings, err := catalog.Read(t.Context(), files, matrix.NewIDs("1", "2"), c.options)
+			read, warnings, err := catalogfile.Read(t.Context(), files, matrix.NewIDs("1", "2"), c.options)
 			got, said := "", strings.Join(warnings, "\n")
 			if err == nil {
 				got = describe(read)
@@ -108,18 +109,18 @@ func TestPublicCatalogues(t *testing.T) {
 	}
 	for _, c := range []struct {
 		name, item, want string
-		options          catalog.Options
+		options          catalogfile.Options
 	}{
-		{"ml-latest-small/movies.csv", "11", "title=American President, The (1995) genres=Comedy+Drama+Romance", catalog.Options{}},
-		{"ml-1m/movies.dat", "2", "title=Jumanji (1995)", catalog.Options{}},
-		{"ml-100k/u.item", "543", "title=Misérables, Les (1995)", catalog.Options{Encoding: "latin1"}},
-		{"online-retail/online-retail.csv.gz", "85123A", "title=WHITE HANGING HEART T-LIGHT HOLDER", catalog.Options{Columns: catalog.Columns{Attributes: []string{"none"}}}},
+		{"ml-latest-small/movies.csv", "11", "title=American President, The (1995) genres=Comedy+Drama+Romance", catalogfile.Options{}},
+		{"ml-1m/movies.dat", "2", "title=Jumanji (1995)", catalogfile.Options{}},
+		{"ml-100k/u.item", "543", "title=Misérables, Les (1995)", catalogfile.Options{Dialect: table.Dialect{Encoding: "latin1"}}},
+		{"online-retail/online-retail.csv.gz", "85123A", "title=WHITE HANGING HEART T-LIGHT HOLDER", catalogfile.Options{Columns: catalogfile.Columns{Attributes: []string{"none"}}}},
 	} {
 		content, err := os.ReadFile(filepath.Join(folder, c.name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, _, err := catalog.Read(t.Context(), []table.File{table.Bytes(c.name, content)}, matrix.NewIDs(c.item), c.options)
+		got, _, err := catalogfile.Read(t.Context(), []table.File{table.Bytes(c.name, content)}, matrix.NewIDs(c.item), c.options)
 		if err != nil {
 			t.Error(err)
 		} else if describe(got) != c.want {
@@ -130,7 +131,7 @@ func TestPublicCatalogues(t *testing.T) {
 
 func ExampleRead() {
 	file := table.Bytes("films.csv", []byte("movieId,title,genres\n1,Heat,Action|Crime\n"))
-	c, _, err := catalog.Read(context.Background(), []table.File{file}, matrix.NewIDs("1"), catalog.Options{})
+	c, _, err := catalogfile.Read(context.Background(), []table.File{file}, matrix.NewIDs("1"), catalogfile.Options{})
 	if err != nil {
 		fmt.Println(err)
 		return

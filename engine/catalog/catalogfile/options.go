@@ -1,4 +1,4 @@
-package catalog
+package catalogfile
 
 import (
 	"kindred.dev/kindred/engine/dataset"
@@ -26,11 +26,7 @@ type Columns struct {
 // is part of a revision's name, so a field that is not set must never appear in it.
 type Options struct {
 	Columns Columns `json:"columns,omitzero"`
-	// These four are as in dataset.Options.
-	Delimiter string `json:"delimiter,omitempty"`
-	Header    *bool  `json:"header,omitempty"`
-	Encoding  string `json:"encoding,omitempty"`
-	Quotes    string `json:"quotes,omitempty"`
+	table.Dialect
 	// Separator splits an attribute's cell into values. It is "|" by default, and may be dataset.None.
 	Separator string `json:"separator,omitempty"`
 }
@@ -47,5 +43,5 @@ func (o Options) Validate() error {
 }
 
 func (o Options) format() table.Format {
-	return table.Format{Section: section, Delimiter: o.Delimiter, Header: o.Header, Encoding: o.Encoding, Quotes: o.Quotes}
+	return table.Format{Section: section, Dialect: o.Dialect}
 }

@@ -1,4 +1,5 @@
-package catalog
+// Package catalogfile reads a catalogue from files.
+package catalogfile
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
@@ -27,9 +29,9 @@ type reader struct {
 	items  matrix.IDs
 	layout *layout
 
-	mutex   sync.Mutex
-	ballots []*ballot
-	listed  []bool
+	mutex    sync.Mutex
+	counters []*valueCounter
+	listed   []bool
 	// stranger is the least id that the data set lacks.
 	stranger string
 	// late is the least JSON key that came too late to be a column.
@@ -39,7 +41,7 @@ type reader struct {
 // Read describes items from the rows of files, and returns warnings for the user.
 // Of an item's repeated rows the commonest value that is not empty wins, and of
 // equally common ones the first in byte order.
-func Read(ctx context.Context, files []table.File, items matrix.IDs, o Options) (*Catalog, []string, error) {
+func Read(ctx context.Context, files []table.File, items matrix.IDs, o Options) (*catalog.Catalog, []string, error) {
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -58,11 +60,11 @@ func Read(ctx context.Context, files []table.File, items matrix.IDs, o Options) 
 	if r.late != "" && len(o.Columns.Attributes) == 0 {
 		warnings = append(warnings, fmt.Sprintf("the catalogue's key %s is not read, since its file's first rows lack it; add every key to the first row (null will do)", table.Quote(r.late)))
 	}
-	c := &Catalog{Fields: make([]Field, len(r.ballots))}
+	c := &catalog.Catalog{Fields: make([]catalog.Field, len(r.counters))}
 	err = parallel.Each(ctx, len(c.Fields), 1, func() func(int) {
 		return func(i int) {
 			name := r.layout.names[i]
-			c.Fields[i] = r.ballots[i].field(name, o.splitter(name))
+			c.Fields[i] = r.counters[i].field(name, o.splitter(name))
 		}
 	})
 	return c, warnings, err
@@ -78,7 +80,7 @@ func (r *reader) choose(head *table.Head) (columns []int, err error) {
 	}
 	r.layout = first
 	for range first.names {
-		r.ballots = append(r.ballots, newBallot(r.items.Len()))
+		r.counters = append(r.counters, newValueCounter(r.items.Len()))
 	}
 	return first.columns, nil
 }
@@ -90,7 +92,7 @@ func (r *reader) visit(b *table.Batch) error {
 		if !utf8.ValidString(id) {
 			return b.NotUTF8(row, 0, section)
 		}
-		item, found := dataset.Find(r.items, id)
+		item, found := r.items.Lookup(id)
 		if items[row] = item; !found {
 			items[row], stranger = -1, least(stranger, id)
 		}
@@ -106,8 +108,8 @@ func (r *reader) visit(b *table.Batch) error {
 		}
 	}
 	r.mutex.Unlock()
-	for i, ballot := range r.ballots {
-		if err := ballot.count(b, i+1, items); err != nil {
+	for i, counter := range r.counters {
+		if err := counter.count(b, i+1, items); err != nil {
 			return err
 		}
 	}
@@ -149,7 +151,7 @@ func (r *reader) coverage() ([]string, error) {
 func (o Options) splitter(field string) func(values []string, cell string) []string {
 	separator := cmp.Or(o.Separator, "|")
 	return func(values []string, cell string) []string {
-		if field == Title {
+		if field == catalog.Title {
 			return append(values, strings.ReplaceAll(cell, table.ListSeparator, ", "))
 		}
 		if separator != dataset.None {

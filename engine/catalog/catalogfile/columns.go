@@ -1,4 +1,4 @@
-package catalog
+package catalogfile
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
@@ -78,7 +79,7 @@ func (l *layout) addTitle(given string) (err error) {
 	case l.head.Names == nil && l.columns[0] == 0:
 		column = 1
 	default:
-		if column = heading.Find(l.head, Title); column == heading.Absent {
+		if column = heading.Find(l.head, catalog.Title); column == heading.Absent {
 			column, err = heading.Guess(l.head, section, heading.Title, l.columns)
 		}
 		// Beside "movie_id", a column "movie" holds the title.
@@ -89,7 +90,7 @@ func (l *layout) addTitle(given string) (err error) {
 	if err != nil || column == heading.Absent {
 		return err
 	}
-	return l.add(Title, column)
+	return l.add(catalog.Title, column)
 }
 
 // addOthers keeps every other column that has a name, unless that is a user's: a
@@ -101,7 +102,7 @@ func (l *layout) addOthers() error {
 		case slices.Contains(l.columns, column):
 		case l.head.Names == nil:
 			nameless = append(nameless, column)
-		case l.head.Names[column] == "" || l.head.Names[column] == "__index_level_0__" || l.head.Names[column] == Title:
+		case l.head.Names[column] == "" || l.head.Names[column] == "__index_level_0__" || l.head.Names[column] == catalog.Title:
 		case heading.Of(l.head.Names[column]).Role == heading.User:
 			personal = append(personal, column)
 		case len(l.names) > MaxAttributes:
