@@ -12,14 +12,14 @@ var ErrNotDate = errors.New("is not a date")
 
 var (
 	months = strings.Fields("january february march april may june july august september october november december")
-	// filler holds the words that say nothing more.
-	filler = strings.Fields("t z utc gmt at st nd rd th of mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday")
+	// ignoredWords add nothing to a date.
+	ignoredWords = strings.Fields("t z utc gmt at st nd rd th of mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday")
 	// zones holds the hours east of UTC of the abbreviations that have one meaning.
 	zones = map[string]int{"cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 )
 
-// dateText is a date, taken apart from left to right.
-type dateText struct {
+// dateScanner reads the parts of a date from left to right.
+type dateScanner struct {
 	text []byte
 	at   int
 
@@ -31,17 +31,18 @@ type dateText struct {
 	// dotted dates always give the day first.
 	dotted bool
 
-	clocked                      bool
+	hasClock                     bool
 	hour, minute, second, micros int
-	// east is the zone's offset in seconds.
-	east int
+	// east is the zone's offset in seconds, and hasOffset says that it was given in digits.
+	east      int
+	hasOffset bool
 }
 
 // Date reads the usual spellings of a date with or without a time of day,
 // which is in UTC unless it says otherwise. The order is "dmy", "mdy" or not known,
 // in which case the month is first where it can be. MySQL's 0000-00-00 is the zero time.
 func Date(cell []byte, order string) (time.Time, Hint, error) {
-	d := dateText{text: cell}
+	d := dateScanner{text: cell}
 	d.skipISO()
 	for d.at < len(cell) {
 		if !d.next() {
@@ -64,7 +65,7 @@ func isDate(year, month, dayOfMonth int) bool {
 }
 
 // skipISO is a shortcut through a start such as 2024-01-31T12:30:15.
-func (d *dateText) skipISO() {
+func (d *dateScanner) skipISO() {
 	t := d.text
 	if len(t) < 19 || t[4] != '-' || t[7] != '-' || t[10] != ' ' && t[10] != 'T' || t[13] != ':' || t[16] != ':' || len(t) > 19 && t[19]-'0' <= 9 {
 		return
@@ -78,27 +79,27 @@ func (d *dateText) skipISO() {
 	numbers, hour, minute, second := [3]int{100*two(0) + two(2), two(5), two(8)}, two(11), two(14), two(17)
 	if highest <= 9 {
 		d.at, d.numbers, d.digits[0], d.count = 19, numbers, 4, 3
-		d.hour, d.minute, d.second, d.clocked = hour, minute, second, true
+		d.hour, d.minute, d.second, d.hasClock = hour, minute, second, true
 		d.fraction()
 		d.skip('Z')
 	}
 }
 
-func (d *dateText) fraction() {
+func (d *dateScanner) fraction() {
 	if d.skip('.') || d.skip(',') {
 		fraction, places := d.number()
 		d.micros = fraction * int(powersOfTen[9-places]) / 1000
 	}
 }
 
-func (d *dateText) peek() byte {
+func (d *dateScanner) peek() byte {
 	if d.at < len(d.text) {
 		return d.text[d.at]
 	}
 	return 0
 }
 
-func (d *dateText) skip(c byte) bool {
+func (d *dateScanner) skip(c byte) bool {
 	found := d.peek() == c
 	if found {
 		d.at++
@@ -107,7 +108,7 @@ func (d *dateText) skip(c byte) bool {
 }
 
 // number reads digits, and keeps the first nine.
-func (d *dateText) number() (value, digits int) {
+func (d *dateScanner) number() (value, digits int) {
 	for ; d.peek()-'0' <= 9; d.at++ {
 		if digits < 9 {
 			value, digits = 10*value+int(d.peek()-'0'), digits+1
@@ -117,12 +118,12 @@ func (d *dateText) number() (value, digits int) {
 }
 
 // next reads one part, and reports whether it made sense.
-func (d *dateText) next() bool {
+func (d *dateScanner) next() bool {
 	switch c := d.peek(); {
 	case c-'0' <= 9:
 		value, digits := d.number()
 		switch {
-		case d.peek() == ':' && !d.clocked:
+		case d.peek() == ':' && !d.hasClock:
 			return d.clock(value)
 		case digits == 8 && d.count == 0:
 			d.numbers, d.digits, d.count = [3]int{value / 1e4, value / 100 % 100, value % 100}, [3]int{4, 2, 2}, 3
@@ -130,16 +131,16 @@ func (d *dateText) next() bool {
 			d.numbers[d.count], d.digits[d.count] = value, digits
 			d.dotted = d.dotted || d.count == 0 && d.peek() == '.'
 			d.count++
-		case digits == 6 && !d.clocked:
-			d.hour, d.minute, d.second, d.clocked = value/1e4, value/100%100, value%100, true
+		case digits == 6 && !d.hasClock:
+			d.hour, d.minute, d.second, d.hasClock = value/1e4, value/100%100, value%100, true
 		default:
 			return false
 		}
 	case c|0x20-'a' < 26:
 		return d.word()
-	case d.clocked && (c == '+' || c == '-'):
+	case d.hasClock && (c == '+' || c == '-'):
 		return d.offset()
-	case c == '(' && d.clocked:
+	case c == '(' && d.hasClock:
 		d.at = len(d.text) // JavaScript adds the zone's name
 	case c == 0xe2 && bytes.HasPrefix(d.text[d.at:], []byte("\u202f")):
 		d.at += len("\u202f")
@@ -150,10 +151,10 @@ func (d *dateText) next() bool {
 	return true
 }
 
-func (d *dateText) clock(hour int) bool {
+func (d *dateScanner) clock(hour int) bool {
 	d.at++
 	var digits int
-	d.hour, d.clocked = hour, true
+	d.hour, d.hasClock = hour, true
 	if d.minute, digits = d.number(); digits > 0 && d.skip(':') {
 		d.second, digits = d.number()
 		d.fraction()
@@ -161,7 +162,7 @@ func (d *dateText) clock(hour int) bool {
 	return digits > 0
 }
 
-func (d *dateText) offset() bool {
+func (d *dateScanner) offset() bool {
 	sign := 1
 	if !d.skip('+') && d.skip('-') {
 		sign = -1
@@ -173,11 +174,11 @@ func (d *dateText) offset() bool {
 	} else if d.skip(':') {
 		minutes, _ = d.number()
 	}
-	d.east = sign * (3600*hours + 60*minutes)
+	d.east, d.hasOffset = sign*(3600*hours+60*minutes), true
 	return digits > 0 && hours < 24 && minutes < 60
 }
 
-func (d *dateText) word() bool {
+func (d *dateScanner) word() bool {
 	var letters [len("wednesday") + 1]byte
 	length := 0
 	for ; d.peek()|0x20-'a' < 26 && length < len(letters); d.at++ {
@@ -185,13 +186,13 @@ func (d *dateText) word() bool {
 		length++
 	}
 	word := string(letters[:length])
-	for _, other := range filler {
+	for _, other := range ignoredWords {
 		if word == other {
 			return true
 		}
 	}
 	if word == "am" || word == "pm" {
-		valid := d.clocked && d.hour <= 12
+		valid := d.hasClock && d.hour <= 12
 		if d.hour %= 12; word == "pm" {
 			d.hour += 12
 		}
@@ -203,13 +204,20 @@ func (d *dateText) word() bool {
 			return true
 		}
 	}
+	if d.hasOffset {
+		// Go prints the zone's name after its offset, and then perhaps a monotonic clock: m=+0.25.
+		if word == "m" && d.peek() == '=' {
+			d.at = len(d.text)
+		}
+		return true
+	}
 	hours, known := zones[word]
 	d.east = 3600 * hours
 	return known
 }
 
 // date sorts out the numbers. The month is 0 if they are no date.
-func (d *dateText) date(order string) (year, month, dayOfMonth int, hint Hint) {
+func (d *dateScanner) date(order string) (year, month, dayOfMonth int, hint Hint) {
 	a, b, c := d.numbers[0], d.numbers[1], d.numbers[2]
 	switch {
 	case d.month > 0 && d.count == 2 && d.digits[0] == 4:
