@@ -121,7 +121,7 @@ func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
 	for _, setting := range settings {
 		header = append(header, strings.ToUpper(setting.Name))
 		for i, trial := range trials {
-			rows[i] = append(rows[i], setting.Of(trial.Settings))
+			rows[i] = append(rows[i], setting.Describe(trial.Settings))
 		}
 	}
 	for i, trial := range trials {

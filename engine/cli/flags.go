@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/similarity"
@@ -69,18 +70,24 @@ func catalogFlags(c *v1alpha1.Catalog) []specFlag {
 	}, textFlags("catalog-", &c.Text))
 }
 
-func algorithmFlags(spec *v1alpha1.Spec) []specFlag {
-	return []specFlag{
-		{"mode", "`what` is compared: item or user (default: item)", setText(&spec.Mode), []string{"item", "user"}},
-		{"similarity", "similarity `measure` (default: cosine)", setText(&spec.Similarity), measureChoices()},
-		{"k", "`number` of neighbours that each item or user keeps (default: 100)", setInteger(&spec.K, 1), nil},
-		{"param", "a parameter of the measure or of learned weights, as `name=value`; may be repeated", setPairs(&spec.Parameters, parseScalar), nil},
-		{"weights", "`what` neighbours count by: similarity or learned (default: similarity)", setText(&spec.Weights), []string{"similarity", "learned"}},
-		{"ranking", "`order` of items: sum or prediction (default: sum)", setText(&spec.Ranking), []string{"sum", "prediction"}},
-		{"predictor", "`method` that predicts ratings: baseline, centered or mean (default: baseline)", setText(&spec.Predictor.Method), []string{"baseline", "centered", "mean"}},
-		{"predictor-k", "`number` of neighbours that a prediction draws on (default: 40)", setInteger(&spec.Predictor.K, 1), nil},
-		{"max-work", "refuse a table estimated at more CPU-`seconds` than this (default: a day)", setPositive(&spec.Build.MaxWork), nil},
+// algorithmFlags has a flag for each of model's descriptors, and --param after the measure.
+func algorithmFlags(a *v1alpha1.Algorithm) (flags []specFlag) {
+	fields := resource.AlgorithmFields(a)
+	for _, d := range model.Descriptors() {
+		flag := specFlag{d.Name, d.Usage, setter{parse: fields[d.Path].Set}, d.Choices}
+		if d.Choices != nil {
+			flag.usage += ": " + d.ChoiceList()
+		}
+		flag.usage += " (default: " + d.Default + ")"
+		if d.Name != model.SimilaritySetting {
+			flags = append(flags, flag)
+			continue
+		}
+		flag.choices = measureChoices()
+		flags = append(flags, flag,
+			specFlag{"param", "a parameter of the measure or of learned weights, as `name=value`; may be repeated", setPairs(&a.Parameters, parseScalar), nil})
 	}
+	return flags
 }
 
 func measureChoices() (choices []string) {
@@ -108,8 +115,11 @@ func (a *app) addModelFlags(cmd *cobra.Command, except ...string) *modelFlags {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVarP(&f.file, "file", "f", "", "take the settings from a RecommenderModel's `manifest`; flags override it")
 	cobra.CheckErr(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
+	maxWork := specFlag{"max-work", "refuse a table estimated at more CPU-`seconds` than this (default: a day)", setPositive(&f.spec.Build.MaxWork), nil}
 	for heading, flags := range map[string][]specFlag{
-		modelHeading: algorithmFlags(&f.spec), dataHeading: readingFlags(&f.spec), catalogHeading: catalogFlags(f.spec.Catalog),
+		modelHeading:   append(algorithmFlags(&f.spec.Algorithm), maxWork),
+		dataHeading:    readingFlags(&f.spec),
+		catalogHeading: catalogFlags(f.spec.Catalog),
 	} {
 		for _, flag := range flags {
 			if !slices.Contains(except, flag.name) {

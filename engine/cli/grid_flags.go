@@ -9,14 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/similarity"
 )
 
 // listedFlags are the model flags that evaluate takes as lists, outermost first.
-var listedFlags = []string{"mode", "similarity", "param", "weights", "ranking", "predictor", "predictor-k", "k"}
+var listedFlags = func() (names []string) {
+	for _, flag := range algorithmFlags(&v1alpha1.Algorithm{}) {
+		names = append(names, flag.name)
+	}
+	return names
+}()
 
 const maxModels = 10_000
 
@@ -25,12 +29,10 @@ type gridFlags map[string]*[]string
 
 func addGridFlags(cmd *cobra.Command) gridFlags {
 	g := gridFlags{}
-	for _, flag := range algorithmFlags(&v1alpha1.Spec{}) {
-		if slices.Contains(listedFlags, flag.name) {
-			g[flag.name] = cmd.Flags().StringSlice(flag.name, nil, flag.usage)
-			listUnder(modelHeading, cmd.Flags().Lookup(flag.name))
-			complete(cmd, flag.name, flag.choices...)
-		}
+	for _, flag := range algorithmFlags(&v1alpha1.Algorithm{}) {
+		g[flag.name] = cmd.Flags().StringSlice(flag.name, nil, flag.usage)
+		listUnder(modelHeading, cmd.Flags().Lookup(flag.name))
+		complete(cmd, flag.name, flag.choices...)
 	}
 	return g
 }
@@ -88,7 +90,7 @@ func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
 			return nil, err
 		}
 		settings = settings.WithDefaults()
-		if name := evaluate.Label(settings, evaluate.Settings()); !seen[name] {
+		if name := settings.Describe(); !seen[name] {
 			seen[name], grid = true, append(grid, settings)
 		}
 	}
@@ -96,19 +98,19 @@ func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
 }
 
 func (d dimension) multiply(algorithms []v1alpha1.Algorithm) (product []v1alpha1.Algorithm, err error) {
-	var spec v1alpha1.Spec
-	flags := algorithmFlags(&spec)
+	var current v1alpha1.Algorithm
+	flags := algorithmFlags(&current)
 	set := flags[slices.IndexFunc(flags, func(flag specFlag) bool { return flag.name == d.flag })].set
 	for _, algorithm := range algorithms {
 		for _, entry := range d.entries {
-			spec.Algorithm = *algorithm.DeepCopy()
+			current = *algorithm.DeepCopy()
 			if entry = strings.TrimSpace(entry); entry == "" {
 				return nil, invalid("--%s has an empty entry: put one comma between entries, and no space", d.flag)
 			}
 			if err := set.parse(entry); err != nil {
 				return nil, invalid("--%s %s: %w", d.flag, entry, err)
 			}
-			product = append(product, spec.Algorithm)
+			product = append(product, current)
 		}
 	}
 	return product, nil

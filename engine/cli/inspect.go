@@ -116,14 +116,7 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 }
 
 func describeSettings(m *revision.Manifest) string {
-	s := m.Settings
-	text := fmt.Sprintf("%s mode, %s, k = %d, %s values", s.Mode, s.Similarity, s.K, m.Transform)
-	if s.Weights == model.LearnedWeights {
-		text += ", weights " + s.DescribeWeights()
-	}
-	if s.Ranking == model.PredictionRanking {
-		text += fmt.Sprintf(", ranked by the %s predictor", s.Predictor.Method)
-	}
+	text := m.Settings.Describe()
 	if m.Tuned {
 		text += " (tuned)"
 	}

@@ -123,18 +123,19 @@ func specOf(t tune.Trial) tunedSpec {
 	return spec
 }
 
-// flags spells the spec for a command line. Its words have been validated, and need no quotes.
-func (s tunedSpec) flags() string {
-	words := []string{"--mode", s.Mode, "--similarity", s.Similarity, "--k", fmt.Sprint(s.K), "--weights", s.Weights, "--values", s.Dataset.Values}
-	for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
-		words = append(words, "--param", name+"="+string(s.Parameters[name]))
-	}
-	for _, flag := range [][]string{{"--ranking", s.Ranking}, {"--predictor", s.Predictor.Method}, {"--predictor-k", fmt.Sprint(s.Predictor.K)}} {
-		if flag[1] != "" && flag[1] != "0" {
-			words = append(words, flag...)
+// flagsOf spells a trial for a command line. Its words have been validated, and need no quotes.
+func flagsOf(t tune.Trial) string {
+	var words []string
+	for _, d := range model.Descriptors() {
+		if value := d.Value(t.Settings); value != "" {
+			words = append(words, "--"+d.Name, value)
 		}
 	}
-	return strings.Join(words, " ")
+	parameters := t.Settings.Parameters()
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		words = append(words, "--param", name+"="+parameters[name])
+	}
+	return strings.Join(append(words, "--values", string(t.Values)), " ")
 }
 
 // tuneReport is the choice, its figures on the test data, and every trial's on the validation split.
@@ -176,7 +177,7 @@ func (a *app) printTuning(cmd *cobra.Command, outcome *tune.Outcome, report tune
 		return err
 	}
 	_, err = fmt.Fprintf(out, "\nOn test data of %s, the winner's %s is %.4f, and the popularity baseline's %.4f.\n\nAdd to the manifest:\n\n%s\nOr to kindred build:\n\n%s\n",
-		report.DescribeUsers(), report.Metric, report.Metrics[report.Metric], report.Popularity[report.Metric], spec, report.Spec.flags())
+		report.DescribeUsers(), report.Metric, report.Metrics[report.Metric], report.Popularity[report.Metric], spec, flagsOf(outcome.Best()))
 	return err
 }
 
@@ -193,7 +194,7 @@ func leaderboard(outcome *tune.Outcome) (header []string, rows [][]string) {
 	for _, setting := range evaluate.Distinguishing(models) {
 		header = append(header, strings.ToUpper(setting.Name))
 		for i := range rows {
-			rows[i] = append(rows[i], setting.Of(models[i].Settings))
+			rows[i] = append(rows[i], setting.Describe(models[i].Settings))
 		}
 	}
 	return header, rows

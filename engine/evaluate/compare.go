@@ -64,8 +64,7 @@ type family struct {
 	split          *Split
 	trials         []*Trial
 	widest         int
-	table          *matrix.CSR
-	trainer        *model.Trainer // for learned weights
+	trainer        *model.Trainer
 	lists, ratings map[string]Metrics
 }
 
@@ -79,7 +78,7 @@ func (s *Split) families(trials []Trial) ([]*family, error) {
 		}
 		at := slices.IndexFunc(families, func(f *family) bool {
 			first := f.trials[0].Settings
-			return first.Mode == settings.Mode && describeMeasure(first) == describeMeasure(settings)
+			return first.Mode == settings.Mode && first.Similarity.String() == settings.Similarity.String()
 		})
 		if at < 0 {
 			if at = len(families); at > 0 { // the first is bound at once anyway
@@ -113,51 +112,39 @@ func (f *family) score(ctx context.Context, settings model.Settings, maxWork flo
 }
 
 // model returns a model with as much of a table as its scores will read.
-func (f *family) model(ctx context.Context, settings model.Settings, maxWork float64) (m *model.Model, err error) {
+func (f *family) model(ctx context.Context, settings model.Settings, maxWork float64) (*model.Model, error) {
 	s := f.split
-	lists, ratings := movesWithTable(settings)
+	lists, ratings := settings.UsesTable()
 	if read := lists && s.wantsLists() || ratings && s.wantsErrors(); !read || s.options.Protocol == TopRated {
 		return s.tableless(settings), nil
 	}
-	if settings.Weights == model.LearnedWeights {
-		if f.trainer == nil {
-			f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork})
-		}
-		return f.trainer.Train(ctx, settings)
+	if f.trainer == nil {
+		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
 	}
-	if f.table == nil {
-		if f.table, err = s.table(ctx, settings, f.widest, maxWork); err != nil {
-			return nil, err
-		}
-	}
-	m = &model.Model{Settings: settings, Interactions: s.Train, Table: f.table}
-	if settings.K < f.widest {
-		m.Table = neighbours.Truncate(f.table, settings.K)
-	}
-	return m, nil
+	return f.trainer.Train(ctx, settings)
 }
 
 // onDemandCost is about how many times dearer a row is on demand than in a table.
 const onDemandCost = 4
 
-// table builds a table. User mode reads only the scored users' rows, so where
-// those are few, the others stay empty.
-func (s *Split) table(ctx context.Context, settings model.Settings, k int, maxWork float64) (*matrix.CSR, error) {
-	measure, err := similarity.Bind(settings.Similarity, s.Train, settings.Mode)
-	if err != nil {
-		return nil, err
+// tableBuilder returns how to build a table. User mode reads only the scored
+// users' rows, so where those are few, the others stay empty.
+func (s *Split) tableBuilder(mode matrix.Mode) model.TableBuilder {
+	if mode == matrix.UserMode && len(s.rounds[0].probes)*onDemandCost <= s.Train.Users.Len() {
+		return s.scoredUsersRows
 	}
+	return neighbours.Build
+}
+
+func (s *Split) scoredUsersRows(ctx context.Context, measure *similarity.Measure, o neighbours.Options) (*matrix.CSR, error) {
 	probes, users := s.rounds[0].probes, s.Train.Users.Len()
-	if settings.Mode != matrix.UserMode || len(probes)*onDemandCost > users {
-		return neighbours.Build(ctx, measure, neighbours.Options{K: k, MaxWork: maxWork})
-	}
 	step := progress.Start(ctx, "neighbours", int64(len(probes)))
 	defer step.Done()
 	finder, rows := neighbours.NewFinder(measure), make([]matrix.Row, users)
-	err = parallel.Each(ctx, len(probes), 4, func() func(int) {
+	err := parallel.Each(ctx, len(probes), 4, func() func(int) {
 		return func(i int) {
 			if user := probes[i].user; user.Self != predict.Unknown {
-				rows[user.Self] = finder.Nearest(user, k)
+				rows[user.Self] = finder.Nearest(user, o.K)
 			}
 			step.Add(1)
 		}

@@ -61,8 +61,8 @@ func TestTrainerGivesWhatTrainDoes(t *testing.T) {
 func TestParametersGoToTheirOwners(t *testing.T) {
 	given := map[string]string{"shrinkage": "10", "lambda": "50.5", "dropout": "0"}
 	s, err := model.Settings{Weights: model.LearnedWeights}.WithParameters(given)
-	if err != nil || s.Validate() != nil || !maps.Equal(s.Parameters(), given) || s.DescribeWeights() != "learned dropout=0 lambda=50.5" {
-		t.Errorf("got %v, %q, %v", s.Parameters(), s.DescribeWeights(), err)
+	if err != nil || s.Validate() != nil || !maps.Equal(s.Parameters(), given) || !strings.Contains(s.Describe(), "cosine shrinkage=10, weights learned dropout=0 lambda=50.5") {
+		t.Errorf("got %v, %q, %v", s.Parameters(), s.Describe(), err)
 	}
 }
 
@@ -89,5 +89,20 @@ func TestRefusedSettings(t *testing.T) {
 		if fault.ReasonOf(err) != fault.InvalidSettings || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s=%s: got %v, want %q", c.name, c.value, err, c.want)
 		}
+	}
+}
+
+func TestEveryDescriptorHasItsOwnFieldAndAValidDefault(t *testing.T) {
+	var s model.Settings
+	for _, d := range model.Descriptors() {
+		if before := d.Value(s); before != "" {
+			t.Errorf("%s shares its field with an earlier setting", d.Name)
+		}
+		if err := d.Field(&s).Set(d.Default); err != nil || d.Value(s) != d.Default {
+			t.Errorf("%s does not take its default %q: %v", d.Name, d.Default, err)
+		}
+	}
+	if err := s.Validate(); err != nil {
+		t.Error(err)
 	}
 }

@@ -10,14 +10,7 @@ import (
 	"kindred.dev/kindred/engine/weights"
 )
 
-// The names of the parameters of learned weights; see weights.Params.
-const (
-	LambdaParameter  = "lambda"
-	DropoutParameter = "dropout"
-	DampingParameter = "damping"
-)
-
-// Learning holds the parameters of learned weights that are set.
+// Learning holds the parameters of learned weights that are set; see weights.Params.
 type Learning struct {
 	Lambda  *float64 `json:"lambda,omitempty"`
 	Dropout *float64 `json:"dropout,omitempty"`
@@ -25,7 +18,7 @@ type Learning struct {
 }
 
 func (l *Learning) fields() map[string]**float64 {
-	return map[string]**float64{LambdaParameter: &l.Lambda, DropoutParameter: &l.Dropout, DampingParameter: &l.Damping}
+	return map[string]**float64{"lambda": &l.Lambda, "dropout": &l.Dropout, "damping": &l.Damping}
 }
 
 // IsLearningParameter reports whether a parameter is of learned weights, and not of a measure.
@@ -51,8 +44,8 @@ func (l Learning) params() weights.Params {
 	return weights.Params{Lambda: value(l.Lambda), Dropout: value(l.Dropout), Damping: value(l.Damping)}
 }
 
-// DescribeWeights spells the weights as "learned damping=0.5 lambda=100".
-func (s Settings) DescribeWeights() string {
+// describeWeights spells the weights as "learned damping=0.5 lambda=100".
+func (s Settings) describeWeights() string {
 	text, params := string(s.Weights), s.texts()
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		text += " " + name + "=" + params[name]

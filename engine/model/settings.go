@@ -1,11 +1,6 @@
 package model
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
-	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -39,12 +34,11 @@ const (
 	MeanMethod     Method = "mean"
 )
 
-// Defaults and limits.
-const (
-	DefaultK          = 100
-	DefaultPredictorK = 40
-	MaxK              = 10_000
-)
+// MaxK is the most neighbours that a row keeps, or that a prediction draws on.
+const MaxK = 10_000
+
+// DefaultK is the number of neighbours that a row keeps unless K is set.
+const DefaultK = 100
 
 // Predictor says how ratings are predicted.
 type Predictor struct {
@@ -53,7 +47,8 @@ type Predictor struct {
 	K int `json:"k,omitempty"`
 }
 
-// Settings is all that decides a model, given its data. Zero fields take defaults.
+// Settings is all that decides a model, given its data. Zero fields take
+// defaults. Each field has a Descriptor.
 type Settings struct {
 	Mode       matrix.Mode       `json:"mode,omitempty"`
 	Similarity similarity.Config `json:"similarity,omitzero"`
@@ -64,47 +59,23 @@ type Settings struct {
 	Predictor Predictor `json:"predictor,omitzero"`
 }
 
-// WithDefaults returns s with its unset fields filled in, but for parameters.
+// WithDefaults returns s with its unset fields filled in, except for parameters.
 func (s Settings) WithDefaults() Settings {
-	s.Mode = cmp.Or(s.Mode, matrix.ItemMode)
-	s.Similarity.Name = cmp.Or(s.Similarity.Name, similarity.Default)
-	s.K = cmp.Or(s.K, DefaultK)
-	s.Weights = cmp.Or(s.Weights, SimilarityWeights)
-	s.Ranking = cmp.Or(s.Ranking, SumRanking)
-	s.Predictor.Method = cmp.Or(s.Predictor.Method, BaselineMethod)
-	s.Predictor.K = cmp.Or(s.Predictor.K, DefaultPredictorK)
+	for _, d := range descriptors {
+		if field := d.Field(&s); field.String() == "" {
+			_ = field.Set(d.Default) // a test checks every default
+		}
+	}
 	return s
 }
 
 // Validate checks the settings, as far as no data is needed.
 func (s Settings) Validate() error {
 	s = s.WithDefaults()
-	return cmp.Or(
-		oneOf("mode", s.Mode, matrix.ItemMode, matrix.UserMode),
-		s.Similarity.Validate(),
-		checkK("k", s.K),
-		oneOf("weights", s.Weights, SimilarityWeights, LearnedWeights),
-		s.checkLearning(),
-		oneOf("ranking", s.Ranking, SumRanking, PredictionRanking),
-		oneOf("predictor", s.Predictor.Method, BaselineMethod, CenteredMethod, MeanMethod),
-		checkK("the predictor's k", s.Predictor.K),
-	)
-}
-
-func checkK(name string, k int) error {
-	if k < 1 || k > MaxK {
-		return fault.New(fault.InvalidSettings, "%s is %d; it must be from 1 to %d", name, k, MaxK)
+	for _, d := range descriptors {
+		if err := d.validate(s); err != nil {
+			return err
+		}
 	}
 	return nil
-}
-
-func oneOf[T ~string](name string, value T, choices ...T) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	return fault.New(fault.InvalidSettings, "unknown %s %q; use %s", name, value, strings.Join(words, " or "))
 }

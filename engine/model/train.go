@@ -9,11 +9,18 @@ import (
 	"kindred.dev/kindred/engine/weights"
 )
 
-// Options bounds the work of Train; see neighbours.Options.
+// Options says how tables are built; see neighbours.Options.
 type Options struct {
 	Shard, Shards int
 	MaxWork       float64
+	// MinK makes each table at least this wide, so that later models can share it.
+	MinK int
+	// Build, unless nil, takes the place of neighbours.Build.
+	Build TableBuilder
 }
+
+// TableBuilder is a function like neighbours.Build.
+type TableBuilder func(context.Context, *similarity.Measure, neighbours.Options) (*matrix.CSR, error)
 
 // Train builds the model of r.
 func Train(ctx context.Context, r *matrix.Interactions, s Settings, o Options) (*Model, error) {
@@ -24,17 +31,20 @@ func Train(ctx context.Context, r *matrix.Interactions, s Settings, o Options) (
 // one before: its neighbours, and the products that learned weights need. It is
 // not safe for concurrent use.
 type Trainer struct {
-	ratings *matrix.Interactions
+	data    *matrix.Interactions
 	options Options
 	learner *weights.Learner
-	// table holds the similarities under built.
+	// table holds the similarities under the settings in built.
 	table *matrix.CSR
 	built Settings
 }
 
 // NewTrainer returns a Trainer for r.
 func NewTrainer(r *matrix.Interactions, o Options) *Trainer {
-	return &Trainer{ratings: r, options: o, learner: weights.NewLearner(r)}
+	if o.Build == nil {
+		o.Build = neighbours.Build
+	}
+	return &Trainer{data: r, options: o, learner: weights.NewLearner(r)}
 }
 
 // Train builds a model, with the same result as the function Train.
@@ -50,21 +60,22 @@ func (t *Trainer) Train(ctx context.Context, s Settings) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Settings: s, Interactions: t.ratings, Table: table}, nil
+	return &Model{Settings: s, Interactions: t.data, Table: table}, nil
 }
 
 func (t *Trainer) neighbours(ctx context.Context, s Settings) (*matrix.CSR, error) {
 	if s.Mode != t.built.Mode || s.Similarity.String() != t.built.Similarity.String() || s.K > t.built.K {
 		t.table, t.built = nil, Settings{}
-		measure, err := similarity.Bind(s.Similarity, t.ratings, s.Mode)
+		measure, err := similarity.Bind(s.Similarity, t.data, s.Mode)
 		if err != nil {
 			return nil, err
 		}
-		o := t.options
-		if t.table, err = neighbours.Build(ctx, measure, neighbours.Options{K: s.K, Shard: o.Shard, Shards: o.Shards, MaxWork: o.MaxWork}); err != nil {
+		o, wide := t.options, s
+		wide.K = max(s.K, o.MinK)
+		if t.table, err = o.Build(ctx, measure, neighbours.Options{K: wide.K, Shard: o.Shard, Shards: o.Shards, MaxWork: o.MaxWork}); err != nil {
 			return nil, err
 		}
-		t.built = s
+		t.built = wide
 	}
 	if s.K < t.built.K {
 		return neighbours.Truncate(t.table, s.K), nil

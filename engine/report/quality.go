@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/model"
 )
 
 // qualityPlot draws a metric against the number of neighbours, with a line for
@@ -20,10 +21,10 @@ func qualityPlot(metric string, trials []evaluate.Trial) plot {
 		p.Hint += "; only the pairs on which neighbours have a say"
 	}
 	level := trials[0].Popularity[metric]
-	settings := slices.DeleteFunc(evaluate.Distinguishing(trials), func(s evaluate.Setting) bool { return !s.Moves(metric, trials) })
-	axis, ok := evaluate.Setting{}, false
+	settings := slices.DeleteFunc(evaluate.Distinguishing(trials), func(s model.Descriptor) bool { return !evaluate.Affects(s, metric, trials) })
+	axis, ok := model.Descriptor{}, false
 	for _, s := range settings {
-		if s.Name == evaluate.SettingK || s.Name == evaluate.SettingPredictorK {
+		if s.Name == model.KSetting || s.Name == model.PredictorKSetting {
 			axis, ok = s, true
 		}
 	}
@@ -31,7 +32,7 @@ func qualityPlot(metric string, trials []evaluate.Trial) plot {
 		p.Bars = bars(metric, trials, settings, bar{Name: baseline.Name, Value: level, Style: baselineStyle})
 		return p
 	}
-	lines := linesAlong(axis, metric, trials, slices.DeleteFunc(settings, func(s evaluate.Setting) bool { return s.Name == axis.Name }))
+	lines := linesAlong(axis, metric, trials, slices.DeleteFunc(settings, func(s model.Descriptor) bool { return s.Name == axis.Name }))
 	var ks []float64
 	for _, at := range lines[0].points {
 		ks = append(ks, at.x)
@@ -49,14 +50,14 @@ func qualityPlot(metric string, trials []evaluate.Trial) plot {
 	return p
 }
 
-func linesAlong(axis evaluate.Setting, metric string, trials []evaluate.Trial, others []evaluate.Setting) (lines []series) {
+func linesAlong(axis model.Descriptor, metric string, trials []evaluate.Trial, others []model.Descriptor) (lines []series) {
 	for _, trial := range trials {
-		name := evaluate.Label(trial.Settings, others)
+		name := trial.Settings.Label(others)
 		i := slices.IndexFunc(lines, func(s series) bool { return s.Name == name })
 		if i < 0 {
 			i, lines = len(lines), append(lines, series{Name: name, Style: style(len(lines)), Marked: true})
 		}
-		k, _ := strconv.Atoi(axis.Of(trial.Settings)) // both axes are whole numbers
+		k, _ := strconv.Atoi(axis.Describe(trial.Settings)) // both axes are whole numbers
 		lines[i].points = append(lines[i].points, point{float64(k), trial.Metrics[metric]})
 	}
 	for i, line := range lines {
@@ -67,10 +68,10 @@ func linesAlong(axis evaluate.Setting, metric string, trials []evaluate.Trial, o
 }
 
 // bars returns one for each distinct model and for the baseline, best first.
-func bars(metric string, trials []evaluate.Trial, settings []evaluate.Setting, baseline bar) []bar {
+func bars(metric string, trials []evaluate.Trial, settings []model.Descriptor, baseline bar) []bar {
 	all, longest := []bar{baseline}, baseline.Value
 	for _, trial := range trials {
-		b := bar{Name: evaluate.Label(trial.Settings, settings), Value: trial.Metrics[metric], Style: style(0)}
+		b := bar{Name: trial.Settings.Label(settings), Value: trial.Metrics[metric], Style: style(0)}
 		if !slices.Contains(all, b) {
 			all, longest = append(all, b), max(longest, b.Value)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 )
 
 // Section is the evaluation of one data set.
@@ -54,7 +55,7 @@ type view struct {
 	Density  string
 	Notes    []string
 	Metrics  []string
-	Settings []evaluate.Setting // those that vary
+	Settings []model.Descriptor // those that vary
 	Fixed    []string
 	Rows     []row
 	Quality  []plot
@@ -83,10 +84,10 @@ func newView(s Section) view {
 		Settings: evaluate.Distinguishing(s.Trials),
 		Data:     longTails(s.Interactions),
 	}
-	v.Best = evaluate.Label(best.Settings, v.Settings)
-	for _, setting := range evaluate.Settings() {
-		if !slices.ContainsFunc(v.Settings, func(shown evaluate.Setting) bool { return shown.Name == setting.Name }) {
-			v.Fixed = append(v.Fixed, setting.Name+" "+setting.Of(best.Settings))
+	v.Best = best.Settings.Label(v.Settings)
+	for _, setting := range model.Descriptors() {
+		if !slices.ContainsFunc(v.Settings, func(shown model.Descriptor) bool { return shown.Name == setting.Name }) {
+			v.Fixed = append(v.Fixed, setting.Name+" "+setting.Describe(best.Settings))
 		}
 	}
 	for _, trial := range s.Trials {
@@ -104,7 +105,7 @@ var plotted = []string{evaluate.NDCG, evaluate.Precision, evaluate.Recall, evalu
 
 func (v view) row(trial evaluate.Trial) (r row) {
 	for _, setting := range v.Settings {
-		r.Settings = append(r.Settings, setting.Of(trial.Settings))
+		r.Settings = append(r.Settings, setting.Describe(trial.Settings))
 	}
 	for _, metric := range v.Metrics {
 		value := trial.Metrics[metric]

@@ -21,6 +21,7 @@ import (
 
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/model"
 )
 
 const (
@@ -75,7 +76,11 @@ func refuseZeros(document []byte) error {
 	if err := resource.UnmarshalJSON(document); err != nil {
 		return err
 	}
-	for _, path := range []string{"spec.k", "spec.predictor.k", "spec.tuning.trials", "spec.evaluation.fraction", "spec.evaluation.users", "spec.build.maxWork"} {
+	paths := []string{"spec.tuning.trials", "spec.evaluation.fraction", "spec.evaluation.users", "spec.build.maxWork"}
+	for _, d := range model.Descriptors() {
+		paths = append(paths, "spec."+d.Path)
+	}
+	for _, path := range paths {
 		value, _, _ := unstructured.NestedFieldNoCopy(resource.Object, strings.Split(path, ".")...)
 		if value == int64(0) {
 			return fmt.Errorf("%s is 0: give a number above 0, or leave it out", path)

@@ -13,9 +13,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
-	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/store"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -82,40 +80,6 @@ func texts(scalars []v1alpha1.Scalar) (texts []string) {
 		texts = append(texts, string(scalar))
 	}
 	return texts
-}
-
-// Settings maps the algorithm's part of a spec.
-func Settings(a v1alpha1.Algorithm) (model.Settings, error) {
-	s := model.Settings{
-		Mode:       matrix.Mode(a.Mode),
-		Similarity: similarity.Config{Name: a.Similarity},
-		K:          int(a.K),
-		Weights:    model.Weights(a.Weights),
-		Ranking:    model.Ranking(a.Ranking),
-		Predictor:  model.Predictor{Method: model.Method(a.Predictor.Method), K: int(a.Predictor.K)},
-	}
-	parameters := map[string]string{}
-	for name, value := range a.Parameters {
-		parameters[name] = string(value)
-	}
-	return s.WithParameters(parameters)
-}
-
-// Algorithm undoes Settings, for settings that tuning chose.
-func Algorithm(s model.Settings) v1alpha1.Algorithm {
-	a := v1alpha1.Algorithm{
-		Mode:       string(s.Mode),
-		Similarity: s.Similarity.Name,
-		K:          int32(s.K),
-		Parameters: map[string]v1alpha1.Scalar{},
-		Weights:    string(s.Weights),
-		Ranking:    string(s.Ranking),
-		Predictor:  v1alpha1.Predictor{Method: string(s.Predictor.Method), K: int32(s.Predictor.K)},
-	}
-	for name, value := range s.Parameters() {
-		a.Parameters[name] = v1alpha1.Scalar(value)
-	}
-	return a
 }
 
 // EvaluationOptions maps the evaluation's part of a spec.

@@ -17,7 +17,7 @@ const (
 	defaultLength = 10
 )
 
-// Options says what to improve, and how hard to try. Its JSON is part of a revision's name.
+// Options says what to improve, and how hard to try.
 type Options struct {
 	// Metric is a name such as "recall@20" or "rmse"; the default is "ndcg@10".
 	Metric string `json:"metric,omitempty"`

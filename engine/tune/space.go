@@ -7,19 +7,18 @@ import (
 	"slices"
 	"strconv"
 
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/similarity"
 )
 
-// The rungs that each knob has. They are the same for every data set.
+// The grids of the measures and of the parameters. They are the same for every data set.
 var (
 	rankingMeasures = []string{"cosine", "tfidf", "log-likelihood", "rp3beta", "bm25", "asymmetric-cosine", "tversky", "gravity"}
 	ratingMeasures  = []string{"pearson-baseline", "centered-cosine", "pearson", "adjusted-cosine", "jmsd", "msd", "cosine"}
 
-	// measureRungs holds each numeric parameter's rungs, and where its search starts.
-	measureRungs = map[string]map[string]rungs{
+	// measureGrids holds each numeric parameter's grid, and where its search starts.
+	measureGrids = map[string]map[string]grid{
 		"asymmetric-cosine": {"alpha": {0.4, []float64{0, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 1}}},
 		"bm25":              {"k1": {1.2, []float64{0.3, 1.2, 5, 20, 100}}, "b": {0.75, []float64{0.25, 0.5, 0.75, 1}}},
 		"gravity":           {"massExponent": {0.1, []float64{-0.1, 0, 0.1, 0.25, 0.5, 1}}, "distanceExponent": {8, []float64{1, 2, 4, 8, 16, 32}}},
@@ -29,23 +28,20 @@ var (
 	shrinkages = []float64{0, 3, 10, 30, 100, 300, 1000}
 
 	// ridges are multiples of weights.DefaultLambda, and so hold under any transform.
-	ridges   = rungs{1.0 / 3, []float64{1.0 / 300, 1.0 / 100, 1.0 / 30, 1.0 / 10, 1.0 / 3, 1, 3, 10, 30}}
-	dropouts = rungs{1, []float64{0, 0.25, 0.5, 1, 2, 4, 8}}
-	dampings = rungs{0.5, []float64{0, 0.25, 0.5, 0.75, 1}}
-
-	widths          = []int{10, 20, 50, 100, 200, 400, 800}
-	learnedWidths   = []int{25, 50, 100, learnedWidth, 400} // past these, time grows eightfold for little
-	predictorWidths = []int{5, 10, 20, 30, 40, 60, 100, 200}
+	ridges   = grid{1.0 / 3, []float64{1.0 / 300, 1.0 / 100, 1.0 / 30, 1.0 / 10, 1.0 / 3, 1, 3, 10, 30}}
+	dropouts = grid{1, []float64{0, 0.25, 0.5, 1, 2, 4, 8}}
+	dampings = grid{0.5, []float64{0, 0.25, 0.5, 0.75, 1}}
 )
 
 const (
-	learnedWidth = 200
-	shrinkage    = "shrinkage"
+	learnedK  = 200
+	shrinkage = "shrinkage"
 )
 
-type rungs struct {
-	start float64
-	all   []float64
+// grid is the values that a search may try, in rising order, and the one that it starts from.
+type grid struct {
+	start  float64
+	values []float64
 }
 
 // point is a choice of settings. Its mode, measure, k and weights are always set.
@@ -57,7 +53,7 @@ type point struct {
 }
 
 func (p point) String() string {
-	return fmt.Sprint(evaluate.Label(p.WithDefaults(), evaluate.Settings()), p.values, p.ridge)
+	return fmt.Sprint(p.Describe(), p.values, p.ridge)
 }
 
 func (p point) learned() bool { return p.Weights == model.LearnedWeights }
@@ -81,30 +77,30 @@ type space struct {
 	goal   Goal
 }
 
-// openings returns the defaults, and then a good guess for each kind of model.
-func (s space) openings() []point {
+// seeds returns the points that the search starts from: the defaults, and then a good guess for each kind of model.
+func (s space) seeds() []point {
 	defaults, plain := s.fixed.WithDefaults(), point{Settings: s.fixed, values: s.values[0]}
 	plain.Mode, plain.Similarity, plain.K, plain.Weights = defaults.Mode, defaults.Similarity, defaults.K, defaults.Weights
 	measure := cmp.Or(s.fixed.Similarity.Name, s.measures()[0])
-	openings := []point{plain}
+	seeds := []point{plain}
 	if !predicts(s.goal, s.fixed) && s.fixed.Mode != matrix.UserMode && s.fixed.Weights != model.SimilarityWeights {
 		p := plain
-		p.Weights, p.K = model.LearnedWeights, cmp.Or(s.fixed.K, learnedWidth)
+		p.Weights, p.K = model.LearnedWeights, cmp.Or(s.fixed.K, learnedK)
 		p.Dropout, p.Damping = cmp.Or(p.Dropout, new(dropouts.start)), cmp.Or(p.Damping, new(dampings.start))
 		if p.Lambda == nil {
 			p.ridge = ridges.start
 		}
-		if openings = append(openings, s.withMeasure(p, measure)); plain.learned() {
-			return openings
+		if seeds = append(seeds, s.withMeasure(p, measure)); plain.learned() {
+			return seeds
 		}
 	}
 	guess := s.withMeasure(plain, measure)
-	openings = append(openings, guess)
+	seeds = append(seeds, guess)
 	if s.fixed.Mode == "" && !guess.learned() {
 		guess.Mode = matrix.UserMode
-		openings = append(openings, guess)
+		seeds = append(seeds, guess)
 	}
-	return openings
+	return seeds
 }
 
 func (s space) measures() []string {
@@ -116,14 +112,14 @@ func (s space) measures() []string {
 
 // withMeasure returns p with a measure whose free parameters are at their starts.
 func (s space) withMeasure(p point, name string) point {
-	shrunk, isShrunk := p.Similarity.Params[shrinkage]
+	kept, isSet := p.Similarity.Params[shrinkage]
 	p.Similarity = similarity.Config{Name: name, Params: s.fixed.Similarity.Params}
-	if isShrunk {
-		p.setParam(shrinkage, shrunk)
+	if isSet {
+		p.setParam(shrinkage, kept)
 	}
-	for param, r := range measureRungs[name] {
+	for param, r := range measureGrids[name] {
 		if s.isFree(p, param) {
-			p.setParam(param, spell(r.start))
+			p.setParam(param, formatNumber(r.start))
 		}
 	}
 	return p
@@ -136,12 +132,33 @@ func (s space) isFree(p point, param string) bool {
 	return !fixed && (!p.learned() || p.Similarity.Name != "rp3beta" || param != "beta")
 }
 
-// knob returns the points one step from p, or none where it is fixed or has no effect.
-type knob func(p point) []point
+// dimension returns the points one step from p along one setting, or none if that is fixed or has no effect.
+type dimension func(p point) []point
 
-// knobs are in the order in which they are turned: those that gain most or cost least go first.
-func (s space) knobs() []knob {
-	return []knob{s.transform, s.ridge, s.dropout, s.damping, s.measure, s.measureParams, s.shrinkage, s.predictorWidth, s.method, s.width}
+// dimensions are in the order of the search: those that gain most or cost least go first.
+func (s space) dimensions() []dimension {
+	all := []dimension{s.transform, s.ridge, s.dropout, s.damping, s.measure, s.measureParams, s.shrinkage}
+	settings := slices.DeleteFunc(model.Descriptors(), func(d model.Descriptor) bool { return d.TuneOrder == 0 })
+	slices.SortStableFunc(settings, func(a, b model.Descriptor) int { return cmp.Compare(a.TuneOrder, b.TuneOrder) })
+	for _, d := range settings {
+		all = append(all, func(p point) []point { return s.setting(d, p) })
+	}
+	return all
+}
+
+func (s space) setting(d model.Descriptor, p point) []point {
+	current := p.WithDefaults()
+	lists, ratings := d.Affects(current)
+	if matters := ratings && s.goal.IsError() || lists && !s.goal.IsError(); !matters || d.Value(s.fixed) != "" {
+		return nil
+	}
+	values := d.Choices
+	if d.Grid != nil {
+		values = adjacentTexts(d.Value(current), d.Grid(current))
+	}
+	return vary(p, values, func(p *point, value string) {
+		_ = d.Field(&p.Settings).Set(value) // a descriptor's own values are valid
+	})
 }
 
 func (s space) transform(p point) []point {
@@ -152,21 +169,21 @@ func (s space) ridge(p point) []point {
 	if !p.learned() || s.fixed.Lambda != nil {
 		return nil
 	}
-	return vary(p, beside(cmp.Or(p.ridge, 1), ridges.all), func(p *point, ridge float64) { p.ridge = ridge })
+	return vary(p, adjacent(cmp.Or(p.ridge, 1), ridges.values), func(p *point, ridge float64) { p.ridge = ridge })
 }
 
 func (s space) dropout(p point) []point {
 	if p.Dropout == nil || s.fixed.Dropout != nil {
 		return nil
 	}
-	return vary(p, beside(*p.Dropout, dropouts.all), func(p *point, dropout float64) { p.Dropout = &dropout })
+	return vary(p, adjacent(*p.Dropout, dropouts.values), func(p *point, dropout float64) { p.Dropout = &dropout })
 }
 
 func (s space) damping(p point) []point {
 	if p.Damping == nil || s.fixed.Damping != nil {
 		return nil
 	}
-	return vary(p, beside(*p.Damping, dampings.all), func(p *point, damping float64) { p.Damping = &damping })
+	return vary(p, adjacent(*p.Damping, dampings.values), func(p *point, damping float64) { p.Damping = &damping })
 }
 
 func (s space) measure(p point) []point {
@@ -183,8 +200,8 @@ func (s space) measureParams(p point) (points []point) {
 	for _, param := range definition.Params {
 		current := cmp.Or(p.Similarity.Params[param.Name], param.Default)
 		choices := slices.DeleteFunc(slices.Clone(param.Choices), func(choice string) bool { return choice == current })
-		if r, ok := measureRungs[definition.Name][param.Name]; ok {
-			choices = besideText(current, r.all)
+		if r, ok := measureGrids[definition.Name][param.Name]; ok {
+			choices = adjacentTexts(current, r.values)
 		}
 		points = append(points, s.varyParam(p, param.Name, choices)...)
 	}
@@ -192,7 +209,7 @@ func (s space) measureParams(p point) (points []point) {
 }
 
 func (s space) shrinkage(p point) []point {
-	return s.varyParam(p, shrinkage, besideText(cmp.Or(p.Similarity.Params[shrinkage], "0"), shrinkages))
+	return s.varyParam(p, shrinkage, adjacentTexts(cmp.Or(p.Similarity.Params[shrinkage], "0"), shrinkages))
 }
 
 func (s space) varyParam(p point, name string, choices []string) []point {
@@ -206,32 +223,6 @@ func (s space) varyParam(p point, name string, choices []string) []point {
 	})
 }
 
-func (s space) predictorWidth(p point) []point {
-	if !predicts(s.goal, p.Settings) || p.Predictor.Method == model.MeanMethod || s.fixed.Predictor.K != 0 {
-		return nil
-	}
-	return vary(p, beside(p.WithDefaults().Predictor.K, predictorWidths), func(p *point, k int) { p.Predictor.K = k })
-}
-
-func (s space) method(p point) []point {
-	if !predicts(s.goal, p.Settings) || s.fixed.Predictor.Method != "" {
-		return nil
-	}
-	methods := []model.Method{model.BaselineMethod, model.CenteredMethod, model.MeanMethod}
-	return vary(p, methods, func(p *point, method model.Method) { p.Predictor.Method = method })
-}
-
-func (s space) width(p point) []point {
-	if predicts(s.goal, p.Settings) && p.Predictor.Method != model.MeanMethod || s.fixed.K != 0 {
-		return nil
-	}
-	ladder := widths
-	if p.learned() {
-		ladder = learnedWidths
-	}
-	return vary(p, beside(p.K, ladder), func(p *point, k int) { p.K = k })
-}
-
 // vary returns a copy of p for each choice.
 func vary[T any](p point, choices []T, set func(*point, T)) []point {
 	points := slices.Repeat([]point{p}, len(choices))
@@ -241,28 +232,28 @@ func vary[T any](p point, choices []T, set func(*point, T)) []point {
 	return points
 }
 
-// beside returns the rung above a value and the rung below it, where there are such.
-func beside[T cmp.Ordered](value T, ladder []T) (steps []T) {
-	at, found := slices.BinarySearch(ladder, value)
+// adjacent returns a grid's next value above and its next value below, if it has them.
+func adjacent[T cmp.Ordered](value T, values []T) (steps []T) {
+	at, found := slices.BinarySearch(values, value)
 	above := at
 	if found {
 		above++
 	}
-	if above < len(ladder) {
-		steps = append(steps, ladder[above])
+	if above < len(values) {
+		steps = append(steps, values[above])
 	}
 	if at > 0 {
-		steps = append(steps, ladder[at-1])
+		steps = append(steps, values[at-1])
 	}
 	return steps
 }
 
-func besideText(text string, ladder []float64) (steps []string) {
+func adjacentTexts[T int | float64](text string, values []T) (steps []string) {
 	value, _ := strconv.ParseFloat(text, 64) // the settings have been validated
-	for _, step := range beside(value, ladder) {
-		steps = append(steps, spell(step))
+	for _, step := range adjacent(T(value), values) {
+		steps = append(steps, formatNumber(float64(step)))
 	}
 	return steps
 }
 
-func spell(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+func formatNumber(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

@@ -1,8 +1,9 @@
 // Package tune searches for the settings that score best on a validation split.
 //
-// It scores a few openings, the defaults first. From the best of them it turns
-// one knob at a time for as long as that helps, and then does so from the next.
-// Nothing in it is random, so the same data gives the same choice.
+// The method is coordinate descent on a grid, from several seeds. It scores the
+// seeds, the defaults first. From the best of them it changes one setting at a
+// time for as long as that helps, and then does so from the next seed. Nothing
+// in it is random, so the same data gives the same choice.
 package tune
 
 import (
@@ -79,12 +80,12 @@ func Search(ctx context.Context, train *matrix.Interactions, task Task) (*Outcom
 	}
 	budget := cmp.Or(task.Trials, DefaultTrials)
 	s := &search{
-		space: space{task.Fixed, task.Values, goal},
-		bench: bench{raw: split, goal: goal, maxWork: task.MaxWork},
-		left:  budget, scores: map[string]*float64{}, step: progress.Start(ctx, "tune", int64(budget)),
+		space:      space{task.Fixed, task.Values, goal},
+		scorer:     scorer{raw: split, goal: goal, maxWork: task.MaxWork},
+		trialsLeft: budget, scores: map[string]*float64{}, step: progress.Start(ctx, "tune", int64(budget)),
 	}
 	defer s.step.Done()
-	if err := s.run(progress.With(ctx, nil)); err != nil && !errors.Is(err, errSpent) {
+	if err := s.run(progress.With(ctx, nil)); err != nil && !errors.Is(err, errNoTrialsLeft) {
 		return nil, err
 	}
 	if len(s.trials) == 0 {
@@ -95,18 +96,18 @@ func Search(ctx context.Context, train *matrix.Interactions, task Task) (*Outcom
 	return outcome, nil
 }
 
-var errSpent = errors.New("no trial is left")
+var errNoTrialsLeft = errors.New("no trial is left")
 
 type search struct {
-	space space
-	bench bench
-	left  int
-	step  progress.Step
+	space      space
+	scorer     scorer
+	trialsLeft int
+	step       progress.Step
 
 	trials []Trial
 	// scores has every point that was tried, with nil for one that was refused.
 	scores map[string]*float64
-	// refusal is why the first refused point was.
+	// refusal is the error of the first point that was refused.
 	refusal error
 }
 
@@ -126,7 +127,7 @@ func (s *search) order(a, b float64) int {
 
 func (s *search) run(ctx context.Context) error {
 	var starts []scored
-	for _, p := range s.space.openings() {
+	for _, p := range s.space.seeds() {
 		score, err := s.try(ctx, p)
 		if err != nil {
 			return err
@@ -137,19 +138,19 @@ func (s *search) run(ctx context.Context) error {
 	}
 	slices.SortStableFunc(starts, func(a, b scored) int { return s.order(a.score, b.score) })
 	for _, start := range starts {
-		if err := s.climb(ctx, start); err != nil {
+		if err := s.descend(ctx, start); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// climb goes round the knobs until none improves on where it stands.
-func (s *search) climb(ctx context.Context, at scored) (err error) {
+// descend searches each dimension in turn, until none improves the score.
+func (s *search) descend(ctx context.Context, at scored) (err error) {
 	for {
 		before := at.score
-		for _, k := range s.space.knobs() {
-			if at, err = s.turn(ctx, at, k); err != nil {
+		for _, d := range s.space.dimensions() {
+			if at, err = s.lineSearch(ctx, at, d); err != nil {
 				return err
 			}
 		}
@@ -159,15 +160,15 @@ func (s *search) climb(ctx context.Context, at scored) (err error) {
 	}
 }
 
-// turn takes the first step of a knob that helps, again and again.
-func (s *search) turn(ctx context.Context, at scored, k knob) (scored, error) {
-	for _, p := range k(at.point) {
+// lineSearch takes the first step along a dimension that helps, until none does.
+func (s *search) lineSearch(ctx context.Context, at scored, d dimension) (scored, error) {
+	for _, p := range d(at.point) {
 		score, err := s.try(ctx, p)
 		if err != nil {
 			return at, err
 		}
 		if score != nil && s.order(*score, at.score) < 0 {
-			return s.turn(ctx, scored{p, *score}, k)
+			return s.lineSearch(ctx, scored{p, *score}, d)
 		}
 	}
 	return at, nil
@@ -180,10 +181,10 @@ func (s *search) try(ctx context.Context, p point) (*float64, error) {
 	if score, ok := s.scores[key]; ok {
 		return score, nil
 	}
-	if s.left == 0 {
-		return nil, errSpent
+	if s.trialsLeft == 0 {
+		return nil, errNoTrialsLeft
 	}
-	trial, err := s.bench.try(ctx, p)
+	trial, err := s.scorer.try(ctx, p)
 	if fault.IsInput(err) {
 		s.scores[key], s.refusal = nil, cmp.Or(s.refusal, err)
 		return nil, nil
@@ -191,13 +192,13 @@ func (s *search) try(ctx context.Context, p point) (*float64, error) {
 		return nil, err
 	}
 	s.scores[key], s.trials = &trial.Score, append(s.trials, trial)
-	s.left--
+	s.trialsLeft--
 	s.step.Add(1)
 	return &trial.Score, nil
 }
 
-// bench scores points, and keeps what the next is likely to share with the last.
-type bench struct {
+// scorer scores points, and keeps what the next is likely to share with the last.
+type scorer struct {
 	raw     *evaluate.Split
 	goal    Goal
 	maxWork float64
@@ -208,7 +209,7 @@ type bench struct {
 	defaultLambda float64
 }
 
-func (b *bench) try(ctx context.Context, p point) (Trial, error) {
+func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
 	if b.split == nil || b.split.Train.Transform != p.values {
 		b.split = b.raw.Transformed(p.values)
 		b.trainer = model.NewTrainer(b.split.Train, model.Options{MaxWork: b.maxWork})
@@ -223,7 +224,7 @@ func (b *bench) try(ctx context.Context, p point) (Trial, error) {
 	return trial, err
 }
 
-func (b *bench) score(ctx context.Context, s model.Settings) (evaluate.Metrics, error) {
+func (b *scorer) score(ctx context.Context, s model.Settings) (evaluate.Metrics, error) {
 	if s.Mode == matrix.UserMode || predicts(b.goal, s) {
 		// These read a few rows of a table or none, and Compare builds no more than that.
 		trials, err := b.split.Compare(ctx, []model.Settings{s}, b.maxWork)

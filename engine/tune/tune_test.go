@@ -49,7 +49,7 @@ func search(t *testing.T, r *matrix.Interactions, task tune.Task) *tune.Outcome 
 }
 
 func name(trial tune.Trial) string {
-	return evaluate.Label(trial.Settings.WithDefaults(), evaluate.Settings()) + ", " + string(trial.Values)
+	return trial.Settings.Describe() + ", " + string(trial.Values)
 }
 
 // Work is shared between trials, yet each figure is what its settings get alone.
