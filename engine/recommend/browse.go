@@ -1,13 +1,10 @@
 package recommend
 
 import (
-	"slices"
-	"sort"
-	"strings"
-
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/search"
+	"kindred.dev/kindred/engine/selection"
 )
 
 // Title returns an item's title, or "" if it has none.
@@ -21,37 +18,12 @@ func Title(c *catalog.Catalog, item int32) string {
 // MaxSearch bounds the bytes of a search.
 const MaxSearch = 1000
 
-// directory is a line of lower-case text for each item of a chart, in its order.
-type directory struct {
-	text string
-	// starts holds where each line starts, and then their end.
-	starts []int
-}
-
-func newDirectory(c *chart, ids matrix.IDs, titles *catalog.Catalog) *directory {
-	var text strings.Builder
-	starts := make([]int, 1, len(c.ranked)+1)
-	for _, k := range c.ranked {
-		text.WriteString(strings.ToLower(ids.At(k.index()) + " " + Title(titles, k.index()) + "\n"))
-		starts = append(starts, text.Len())
-	}
-	return &directory{text.String(), starts}
-}
-
-// next returns the first line, from a given one on, that holds every word; or the number of lines.
-func (d *directory) next(line int, words []string) int {
-	// Each word in turn skips to the next line that holds it, until all agree.
-	for agreed, turn := 0, 0; agreed < len(words); turn++ {
-		at := strings.Index(d.text[d.starts[line]:], words[turn%len(words)])
-		if at < 0 {
-			return len(d.starts) - 1
-		}
-		if at += d.starts[line]; at >= d.starts[line+1] {
-			line, agreed = sort.SearchInts(d.starts, at+1)-1, 0
-		}
-		agreed++
-	}
-	return line
+// newSearchIndex indexes the ids and titles of the items, the most popular first.
+func (r *Recommender) newSearchIndex() *search.Index {
+	ranked := r.popular().ranked
+	return search.NewIndex(len(ranked), func(i int) string {
+		return r.items.IDs.At(ranked[i].Index()) + " " + Title(r.model.Catalog, ranked[i].Index())
+	})
 }
 
 // Search lists the items whose id or title holds every word of text, in any
@@ -65,18 +37,17 @@ func (r *Recommender) Search(text string, o Options) ([]Result, error) {
 		return nil, err
 	}
 	defer list.release()
-	popular, lines := r.popular(), r.directory()
-	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(text))))
-	if item, ok := r.items.find(text); ok {
-		list.fill(Popular, func(s *selection) { s.offer(item, popular.scores[item]) })
+	popular := r.popular()
+	if item, ok := r.items.Find(text); ok {
+		list.fill(Popular, func(s *selection.Selection) { s.Offer(item, popular.scores[item]) })
 	}
-	list.fill(Popular, func(s *selection) {
-		for line := lines.next(0, words); line < len(popular.ranked); line = lines.next(line+1, words) {
-			k := popular.ranked[line]
-			if float64(k.score()) < s.floor {
+	list.fill(Popular, func(s *selection.Selection) {
+		for i := range r.searchIndex().Matches(text) {
+			k := popular.ranked[i]
+			if float64(k.Score()) < s.Threshold {
 				return
 			}
-			s.offer(k.index(), k.score())
+			s.Offer(k.Index(), k.Score())
 		}
 	})
 	return list.page(), nil
@@ -89,6 +60,6 @@ func (r *Recommender) History(user neighbours.Query, o Options) ([]Result, error
 		return nil, err
 	}
 	defer list.release()
-	list.fill(History, func(s *selection) { s.offerRow(user.Row, false) })
+	list.fill(History, func(s *selection.Selection) { s.OfferRow(user.Row, false) })
 	return list.page(), nil
 }

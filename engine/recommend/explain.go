@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // MaxReasons is the number of reasons in an explanation, at most.
 const MaxReasons = 5
 
-// residue is the share of a score below which a remainder is only rounding.
-const residue = 3e-7
+// roundingError is the share of a score below which a remainder is only rounding.
+const roundingError = 3e-7
 
 // Explanation breaks a score down. It names only items of the asking user's own history.
 type Explanation struct {
@@ -29,38 +31,38 @@ type Reason struct {
 	Contribution float32
 }
 
-func (r *Recommender) explain(page []Result, history matrix.Row, m method, s *selection) error {
-	values := s.spread(history)
-	defer s.unspread(history)
-	var best strongest
-	visit, credit := best.consider, (*ledger)(nil)
+func (r *Recommender) explain(page []Result, history matrix.Row, m method, s *selection.Selection) error {
+	values := s.Spread(history)
+	defer s.Unspread(history)
+	var best topReasons
+	visit, credit := best.consider, (*attribution)(nil)
 	if !r.itemMode() {
-		credit = &ledger{byUser: r.model.Interactions.ByUser, values: values, amounts: s.zeros(s.size), shared: map[int32][]share{}}
+		credit = &attribution{byUser: r.model.Interactions.ByUser, values: values, amounts: s.Zeros(s.Size), shared: map[int32][]share{}}
 		visit = credit.add
 	}
 	explanations := make([]Explanation, len(page))
 	for i := range page {
 		result := &page[i]
-		if best = (strongest{}); result.Source == Neighbours {
+		if best = (topReasons{}); result.Source == Neighbours {
 			err := m.terms(result.Index, values, visit)
 			if credit != nil {
-				credit.settle(history, &best)
+				credit.flush(history, &best)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		explanations[i] = best.explanation(result.Score, multiplier(result.Score, s.Factor(result.Index)), values)
+		explanations[i] = best.explanation(result.Score, s.Multiplier(result.Index, result.Score), values)
 		result.Why = &explanations[i]
 	}
 	return nil
 }
 
-// strongest keeps the greatest positive contributions, greatest first. Unused places are zero.
-type strongest [MaxReasons]key
+// topReasons keeps the greatest positive contributions, greatest first. Unused places are zero.
+type topReasons [MaxReasons]topk.Key
 
-func (s *strongest) consider(item int32, amount float64) {
-	k, at := newKey(item, float32(amount)), len(s)-1
+func (s *topReasons) consider(item int32, amount float64) {
+	k, at := topk.NewKey(float32(amount), item), len(s)-1
 	if amount <= 0 || k < s[at] {
 		return
 	}
@@ -70,30 +72,30 @@ func (s *strongest) consider(item int32, amount float64) {
 	s[at] = k
 }
 
-func (s *strongest) explanation(score float32, boost float64, values []float32) Explanation {
+func (s *topReasons) explanation(score float32, boost float64, values []float32) Explanation {
 	reasons, remainder := make([]Reason, 0, MaxReasons), float64(score)
 	for _, k := range s {
 		if k != 0 {
-			contribution := toScore(float64(k.score()) * boost)
-			reasons = append(reasons, Reason{k.index(), values[k.index()], contribution})
+			contribution := selection.ToScore(float64(k.Score()) * boost)
+			reasons = append(reasons, Reason{k.Index(), values[k.Index()], contribution})
 			remainder -= float64(contribution)
 		}
 	}
-	if math.Abs(remainder) < residue*math.Abs(float64(score)) {
+	if math.Abs(remainder) < roundingError*math.Abs(float64(score)) {
 		remainder = 0
 	}
-	return Explanation{reasons, toScore(remainder)}
+	return Explanation{reasons, selection.ToScore(remainder)}
 }
 
-// ledger divides each neighbouring user's term among the items that they share
+// attribution divides each neighbouring user's term among the items that they share
 // with the asking user, so that an explanation tells nothing about the neighbour.
-type ledger struct {
+type attribution struct {
 	byUser *matrix.CSR
 	// values and amounts have a place for every item.
 	values  []float32
 	amounts []float64
 	shared  map[int32][]share
-	draft   []share
+	scratch []share
 }
 
 // share is the part of a neighbour's term that goes to one item.
@@ -102,37 +104,37 @@ type share struct {
 	part float32
 }
 
-func (l *ledger) add(user int32, term float64) {
-	for _, share := range l.sharedWith(user) {
-		l.amounts[share.item] += float64(share.part) * term
+func (a *attribution) add(user int32, term float64) {
+	for _, share := range a.sharedWith(user) {
+		a.amounts[share.item] += float64(share.part) * term
 	}
 }
 
 // sharedWith weighs the shared items by the asking user's own positive values.
-func (l *ledger) sharedWith(user int32) []share {
-	shares, ok := l.shared[user]
+func (a *attribution) sharedWith(user int32) []share {
+	shares, ok := a.shared[user]
 	if ok {
 		return shares
 	}
 	var total float32
-	l.draft = l.draft[:0]
-	for _, item := range l.byUser.Row(user).Index {
-		if value := l.values[item]; value > 0 {
-			l.draft, total = append(l.draft, share{item, value}), total+value
+	a.scratch = a.scratch[:0]
+	for _, item := range a.byUser.Row(user).Index {
+		if value := a.values[item]; value > 0 {
+			a.scratch, total = append(a.scratch, share{item, value}), total+value
 		}
 	}
-	shares = slices.Clone(l.draft)
+	shares = slices.Clone(a.scratch)
 	for i := range shares {
 		shares[i].part /= total
 	}
-	l.shared[user] = shares
+	a.shared[user] = shares
 	return shares
 }
 
-// settle hands the amounts over, and empties the ledger.
-func (l *ledger) settle(history matrix.Row, best *strongest) {
+// flush offers the amounts to best, and clears them.
+func (a *attribution) flush(history matrix.Row, best *topReasons) {
 	for _, item := range history.Index {
-		best.consider(item, l.amounts[item])
-		l.amounts[item] = 0
+		best.consider(item, a.amounts[item])
+		a.amounts[item] = 0
 	}
 }

@@ -33,21 +33,21 @@ func (r *Recommender) User(i int32) neighbours.Query {
 
 // FindUser returns the user with an id, or Nobody.
 func (r *Recommender) FindUser(id string) (neighbours.Query, bool) {
-	if i, ok := r.users.find(id); ok {
+	if i, ok := r.users.Find(id); ok {
 		return r.User(i), true
 	}
 	return Nobody(), false
 }
 
 // FindItem returns the index of the item with an id.
-func (r *Recommender) FindItem(id string) (int32, bool) { return r.items.find(id) }
+func (r *Recommender) FindItem(id string) (int32, bool) { return r.items.Find(id) }
 
 // SplitItems returns the ids in a list separated by commas. Text that is itself
 // an item's id is one id, whatever it holds.
-func (r *Recommender) SplitItems(text string) []string { return r.items.split(text) }
+func (r *Recommender) SplitItems(text string) []string { return r.items.Split(text) }
 
 // SplitUsers is SplitItems for users.
-func (r *Recommender) SplitUsers(text string) []string { return r.users.split(text) }
+func (r *Recommender) SplitUsers(text string) []string { return r.users.Split(text) }
 
 // WithEvents returns user with events added to their history, the later value
 // for an item winning. It also counts the events whose item is unknown, which are skipped.
@@ -66,7 +66,7 @@ func (r *Recommender) WithEvents(user neighbours.Query, events []Event) (_ neigh
 		if event.Value != nil && !(math.Abs(*event.Value) <= MaxValue) {
 			return user, 0, invalid("history", "the value %g of event %d is beyond ±%g", *event.Value, i+1, MaxValue)
 		}
-		item, ok := r.items.find(event.Item)
+		item, ok := r.items.Find(event.Item)
 		switch {
 		case !ok:
 			unknown++

@@ -4,25 +4,26 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/filter"
+	"kindred.dev/kindred/engine/selection"
 )
 
 // scorer offers every candidate that may still matter to a selection. It may be
 // called again, and must then give the same scores.
-type scorer func(*selection)
+type scorer func(*selection.Selection)
 
 // list is a ranked list in the making. It is filled from one source after another.
 type list struct {
-	selection
-	space   *space
+	*selection.Selection
+	corpus  *corpus
 	offset  int
 	length  int
 	repeats bool
 	results []Result
-	// spare is scratch space as large as open.
-	spare bitset
+	// spare is scratch space as large as Open.
+	spare selection.Bitset
 }
 
-func (s *space) newList(o Options) (*list, error) {
+func (s *corpus) newList(o Options) (*list, error) {
 	if err := o.checkLimits(); err != nil {
 		return nil, err
 	}
@@ -32,23 +33,23 @@ func (s *space) newList(o Options) (*list, error) {
 	}
 	l := s.lists.Get().(*list)
 	l.Rules, l.repeats, l.results = rules, o.Repeats, l.results[:0]
-	l.offset = min(o.Offset, l.size)
-	l.length = l.offset + min(o.N, l.size)
+	l.offset = min(o.Offset, l.Size)
+	l.length = l.offset + min(o.N, l.Size)
 	if o.Only == nil {
-		l.open.fill(l.size)
-		l.most = l.size
+		l.Open.Fill(l.Size)
+		l.MaxOpen = l.Size
 	} else {
-		clear(l.open)
-		l.most = len(o.Only)
+		clear(l.Open)
+		l.MaxOpen = len(o.Only)
 	}
 	for _, id := range o.Only {
-		if i, ok := s.find(id); ok {
-			l.open.add(i)
+		if i, ok := s.Find(id); ok {
+			l.Open.Add(i)
 		}
 	}
 	for _, id := range o.Exclude {
-		if i, ok := s.find(id); ok {
-			l.open.remove(i)
+		if i, ok := s.Find(id); ok {
+			l.Open.Remove(i)
 		}
 	}
 	l.Filters = slices.DeleteFunc(l.Filters, l.narrowIfRare)
@@ -62,27 +63,27 @@ func (l *list) narrowIfRare(condition filter.Condition) bool {
 	for _, items := range condition.Matches {
 		matches += len(items)
 	}
-	if condition.Negated || matches > l.most/8 {
+	if condition.Negated || matches > l.MaxOpen/8 {
 		return false
 	}
 	clear(l.spare)
 	for _, items := range condition.Matches {
 		for _, item := range items {
-			l.spare.add(item)
+			l.spare.Add(item)
 		}
 	}
-	for word := range l.open {
-		l.open[word] &= l.spare[word]
+	for word := range l.Open {
+		l.Open[word] &= l.spare[word]
 	}
-	l.most = l.open.count()
+	l.MaxOpen = l.Open.Count()
 	return true
 }
 
-func (l *list) release() { l.space.lists.Put(l) }
+func (l *list) release() { l.corpus.lists.Put(l) }
 
-func (l *list) leaveOutSeen(seen []int32) {
+func (l *list) excludeSeen(seen []int32) {
 	if !l.repeats {
-		l.open.removeEach(seen)
+		l.Open.RemoveEach(seen)
 	}
 }
 
@@ -96,20 +97,20 @@ func (l *list) fill(source Source, score scorer) {
 		spare = 2
 	}
 	for ; !l.full(); spare *= 4 {
-		l.closeFullQuotas()
-		want := min(l.most, (l.length-len(l.results))*spare)
+		l.closeFullCaps()
+		want := min(l.MaxOpen, (l.length-len(l.results))*spare)
 		if want == 0 {
 			return
 		}
-		l.begin(want)
-		score(&l.selection)
-		best := l.sorted()
+		l.Begin(want)
+		score(l.Selection)
+		best := l.Best.Sorted()
 		for _, key := range best {
-			if i := key.index(); !l.full() && l.HasRoom(i) {
+			if i := key.Index(); !l.full() && l.HasRoom(i) {
 				l.Count(i)
-				l.open.remove(i)
-				l.most--
-				l.results = append(l.results, Result{Index: i, Score: key.score(), Source: source})
+				l.Open.Remove(i)
+				l.MaxOpen--
+				l.results = append(l.results, Result{Index: i, Score: key.Score(), Source: source})
 			}
 		}
 		if len(best) < want {
@@ -118,13 +119,13 @@ func (l *list) fill(source Source, score scorer) {
 	}
 }
 
-// closeFullQuotas rules out the items that have a value whose cap is reached.
-func (l *list) closeFullQuotas() {
+// closeFullCaps rules out the items that have a value whose cap is reached.
+func (l *list) closeFullCaps() {
 	if capped := l.TakeCapped(); len(capped) > 0 {
 		for _, items := range capped {
-			l.open.removeEach(items)
+			l.Open.RemoveEach(items)
 		}
-		l.most = l.open.count()
+		l.MaxOpen = l.Open.Count()
 	}
 }
 

@@ -8,39 +8,41 @@ import (
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/predict"
+	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // method is how one user's candidates get their scores.
 type method struct {
 	score scorer
 	// terms visits what each neighbour adds to an item's score. The neighbours are
-	// items of the history in item mode, and users in user mode. Values is the history, spread.
+	// items of the history in item mode, and users in user mode. Values is the history as a dense row.
 	terms func(item int32, values []float32, visit func(neighbour int32, term float64)) error
 }
 
 // methodFor chooses the way to score the candidates that are open in s.
-func (r *Recommender) methodFor(ctx context.Context, user neighbours.Query, o Options, s *selection) (method, error) {
+func (r *Recommender) methodFor(ctx context.Context, user neighbours.Query, o Options, s *selection.Selection) (method, error) {
 	switch {
 	case o.MinDeviation != nil && !r.predicts():
 		return method{}, invalid("minDeviation", "it applies to predicted ratings, so build the model with ranking: prediction")
 	case user.Row.Len() == 0:
-		return method{score: func(*selection) {}}, nil
+		return method{score: func(*selection.Selection) {}}, nil
 	case r.predicts():
 		return r.byPrediction(ctx, user, o, s)
 	case !r.itemMode():
 		nearest, err := r.nearestUsers(user)
 		return bySum(nearest, r.model.Interactions.ByUser, matrix.Row.Find), err
-	case r.isStranger(user):
+	case r.hasOnlyRareItems(user):
 		return bySum(user.Row, r.model.Table, findUnordered), nil
 	default:
-		return r.byCandidates(user.Row, s.most), nil
+		return r.byCandidates(user.Row, s.MaxOpen), nil
 	}
 }
 
 // bySum scores the items by the sum of m's rows, each times its weight.
 func bySum(weights matrix.Row, m *matrix.CSR, find func(row matrix.Row, column int32) (float32, bool)) method {
 	return method{
-		score: func(s *selection) { s.offerSum(weights, m) },
+		score: func(s *selection.Selection) { s.OfferSum(weights, m) },
 		terms: func(item int32, _ []float32, visit func(int32, float64)) error {
 			for e, i := range weights.Index {
 				if value, ok := find(m.Row(i), item); ok {
@@ -63,7 +65,7 @@ func findUnordered(row matrix.Row, column int32) (float32, bool) {
 func (r *Recommender) byCandidates(history matrix.Row, candidates int) method {
 	table := r.model.Table
 	m := method{
-		score: func(s *selection) { s.offerTiers(history, r.tiers()) },
+		score: func(s *selection.Selection) { r.itemIndex().Offer(s, history) },
 		terms: func(item int32, values []float32, visit func(int32, float64)) error {
 			row := table.Row(item)
 			for e, neighbour := range row.Index {
@@ -76,16 +78,15 @@ func (r *Recommender) byCandidates(history matrix.Row, candidates int) method {
 	}
 	// A few candidates set no score to beat, and their own rows are quicker to read than every tier.
 	if candidates <= 64+2*history.Len() {
-		m.score = func(s *selection) { s.offerOpen(history, table) }
+		m.score = func(s *selection.Selection) { s.OfferOpen(history, table) }
 	}
 	return m
 }
 
-// isStranger reports whether no item has a neighbour in a newcomer's history,
-// as happens with rare items. Their own neighbours then stand in.
-func (r *Recommender) isStranger(user neighbours.Query) bool {
-	holds := func(t tier) bool { return t.holdsAny(user.Row.Index) }
-	return user.Self == neighbours.NoRow && !slices.ContainsFunc(r.tiers(), holds)
+// hasOnlyRareItems reports whether no item has a neighbour in a newcomer's history,
+// as happens with rare items. Their own neighbours are then used.
+func (r *Recommender) hasOnlyRareItems(user neighbours.Query) bool {
+	return user.Self == neighbours.NoRow && !r.itemIndex().HoldsAny(user.Row.Index)
 }
 
 // nearestUsers returns a user's neighbours in user mode. A newcomer for whom
@@ -109,17 +110,17 @@ func (r *Recommender) nearestUsers(user neighbours.Query) (matrix.Row, error) {
 }
 
 // byPrediction scores the items by their predicted rating.
-func (r *Recommender) byPrediction(ctx context.Context, user neighbours.Query, o Options, s *selection) (method, error) {
-	var scored []key
+func (r *Recommender) byPrediction(ctx context.Context, user neighbours.Query, o Options, s *selection.Selection) (method, error) {
+	var scored []topk.Key
 	keep := func(item int32, p predict.Prediction) {
 		if o.MinDeviation == nil || p.Raw-p.Mean > *o.MinDeviation {
-			scored = append(scored, newKey(item, toScore(p.Raw)))
+			scored = append(scored, topk.NewKey(selection.ToScore(p.Raw), item))
 		}
 	}
 	// Predicting all unseen items at once takes a scan for each item of the history, unless it is cached.
-	singly := slices.DeleteFunc(slices.Clone(user.Row.Index), func(item int32) bool { return !s.open.has(item) })
-	if s.most <= user.Row.Len()/4 {
-		singly = slices.Collect(s.open.all())
+	singly := slices.DeleteFunc(slices.Clone(user.Row.Index), func(item int32) bool { return !s.Open.Has(item) })
+	if s.MaxOpen <= user.Row.Len()/4 {
+		singly = slices.Collect(s.Open.All())
 	} else if err := r.predictor.Unseen(ctx, user, keep); err != nil {
 		return method{}, err
 	}
@@ -134,9 +135,9 @@ func (r *Recommender) byPrediction(ctx context.Context, user neighbours.Query, o
 		}
 	}
 	return method{
-		score: func(s *selection) {
+		score: func(s *selection.Selection) {
 			for _, k := range scored {
-				s.offer(k.index(), k.score())
+				s.Offer(k.Index(), k.Score())
 			}
 		},
 		terms: func(item int32, _ []float32, visit func(int32, float64)) error {

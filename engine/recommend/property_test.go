@@ -147,7 +147,7 @@ func randomOptions(m *model.Model, random *rand.Rand) recommend.Options {
 
 func TestListsEqualThePlainDefinition(t *testing.T) {
 	eachModel(t, func(t *testing.T, m *model.Model, random *rand.Rand) {
-		layouts := []*recommend.Recommender{recommend.New(m), recommend.NewWithTiers(m, 100, 0), recommend.NewWithTiers(m, 70, 3)}
+		layouts := []*recommend.Recommender{recommend.New(m), recommend.NewWithLayout(m, 100, 0), recommend.NewWithLayout(m, 70, 3)}
 		for i := range int32(150) {
 			r := layouts[int(i)%len(layouts)]
 			user := r.User(i)

@@ -10,12 +10,14 @@ import (
 	"context"
 	"sync"
 
+	"kindred.dev/kindred/engine/itemindex"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/predict"
 	"kindred.dev/kindred/engine/progress"
+	"kindred.dev/kindred/engine/search"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -48,31 +50,31 @@ type Result struct {
 type Recommender struct {
 	model        *model.Model
 	predictor    *predict.Predictor
-	items, users *space
+	items, users *corpus
 
-	tiers             func() []tier
-	popular, trending func() *chart
-	directory         func() *directory
+	itemIndex         func() *itemindex.Index
+	popular, trending func() *popularityList
+	searchIndex       func() *search.Index
 	liked             func() float32
 	overlap           func() (*neighbours.Finder, error)
 }
 
 // New returns a recommender for m. Its indexes are made on first use, or by Prepare.
 func New(m *model.Model) *Recommender {
-	ratings := m.Interactions
+	data := m.Interactions
 	r := &Recommender{
 		model:     m,
 		predictor: predict.New(m),
-		items:     newSpace(ratings.Items, m.Catalog),
-		users:     newSpace(ratings.Users, nil),
+		items:     newCorpus(data.Items, m.Catalog),
+		users:     newCorpus(data.Users, nil),
 	}
-	r.popular = sync.OnceValue(func() *chart { return newChart(Popular, userCounts(ratings)) })
-	r.trending = sync.OnceValue(func() *chart { return newChart(Trending, ratings.Trend) })
-	r.tiers = sync.OnceValue(func() []tier { return newTiers(m.Table, r.popular().scores, usualLayout()) })
-	r.directory = sync.OnceValue(func() *directory { return newDirectory(r.popular(), ratings.Items, m.Catalog) })
-	r.liked = sync.OnceValue(func() float32 { return likedValue(ratings) })
+	r.popular = sync.OnceValue(func() *popularityList { return newPopularityList(Popular, userCounts(data)) })
+	r.trending = sync.OnceValue(func() *popularityList { return newPopularityList(Trending, data.Trend) })
+	r.itemIndex = sync.OnceValue(func() *itemindex.Index { return itemindex.New(m.Table, r.popular().scores, itemindex.DefaultLayout()) })
+	r.searchIndex = sync.OnceValue(r.newSearchIndex)
+	r.liked = sync.OnceValue(func() float32 { return likedValue(data) })
 	r.overlap = sync.OnceValues(func() (*neighbours.Finder, error) {
-		measure, err := similarity.Bind(similarity.Config{Name: "jaccard"}, ratings, matrix.UserMode)
+		measure, err := similarity.Bind(similarity.Config{Name: "jaccard"}, data, matrix.UserMode)
 		if err != nil {
 			return nil, err
 		}
@@ -84,11 +86,11 @@ func New(m *model.Model) *Recommender {
 // Prepare makes the indexes that Recommend needs, so that no request waits for
 // them. It must return before r is shared.
 func (r *Recommender) Prepare() {
-	r.items.hashIDs()
-	r.users.hashIDs()
+	r.items.Hash()
+	r.users.Hash()
 	r.popular()
 	if r.itemMode() && !r.predicts() {
-		r.tiers()
+		r.itemIndex()
 	}
 }
 
@@ -110,8 +112,8 @@ func (r *Recommender) Recommend(ctx context.Context, user neighbours.Query, o Op
 		return nil, err
 	}
 	defer list.release()
-	list.leaveOutSeen(user.Row.Index)
-	method, err := r.methodFor(ctx, user, o, &list.selection)
+	list.excludeSeen(user.Row.Index)
+	method, err := r.methodFor(ctx, user, o, list.Selection)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +123,7 @@ func (r *Recommender) Recommend(ctx context.Context, user neighbours.Query, o Op
 	}
 	page := list.page()
 	if o.Explain {
-		err = r.explain(page, user.Row, method, &list.selection)
+		err = r.explain(page, user.Row, method, list.Selection)
 	}
 	return page, err
 }
@@ -134,7 +136,7 @@ func (r *Recommender) Costly(user neighbours.Query, o Options) bool {
 
 // All calls visit with each user's recommendations, in id order. It works on all threads.
 func (r *Recommender) All(ctx context.Context, o Options, visit func(user int32, results []Result) error) error {
-	users := r.users.ids.Len()
+	users := r.users.IDs.Len()
 	step := progress.Start(ctx, "recommendations", int64(users))
 	defer step.Done()
 	// A batch holds about a million results at most.

@@ -3,6 +3,7 @@ package recommend
 import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/selection"
 )
 
 // Similar lists the nearest items (ItemMode) or users (UserMode) to row i. They
@@ -37,18 +38,18 @@ func (r *Recommender) stored(mode matrix.Mode, i int32) neighbours.Query {
 }
 
 func (r *Recommender) listRow(mode matrix.Mode, i int32, row matrix.Row, bestFirst bool, o Options) ([]Result, error) {
-	space := r.items
+	corpus := r.items
 	if mode == matrix.UserMode {
-		space = r.users
+		corpus = r.users
 	}
-	list, err := space.newList(o)
+	list, err := corpus.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
-	list.open.remove(i)
-	list.fill(Neighbours, func(s *selection) { s.offerRow(row, bestFirst) })
-	if space == r.items && !o.NoFallback {
+	list.Open.Remove(i)
+	list.fill(Neighbours, func(s *selection.Selection) { s.OfferRow(row, bestFirst) })
+	if corpus == r.items && !o.NoFallback {
 		r.popular().fill(list)
 	}
 	return list.page(), nil
@@ -63,12 +64,12 @@ func (r *Recommender) Audience(item int32, o Options) ([]Result, error) {
 	}
 	defer list.release()
 	byItem := r.model.Interactions.ByItem()
-	list.leaveOutSeen(byItem.Row(item).Index)
-	list.fill(Neighbours, func(s *selection) {
+	list.excludeSeen(byItem.Row(item).Index)
+	list.fill(Neighbours, func(s *selection.Selection) {
 		if r.itemMode() {
-			s.offerSum(r.model.Table.Row(item), byItem)
+			s.OfferSum(r.model.Table.Row(item), byItem)
 		} else {
-			s.offerSum(byItem.Row(item), r.model.Reverse())
+			s.OfferSum(byItem.Row(item), r.model.Reverse())
 		}
 	})
 	return list.page(), nil

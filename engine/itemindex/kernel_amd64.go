@@ -1,4 +1,4 @@
-package recommend
+package itemindex
 
 import "golang.org/x/sys/cpu"
 
@@ -11,7 +11,7 @@ func init() {
 }
 
 //go:noescape
-func addRunsAVX2(scores []rough, blocks []block, groups []uint16, runs []run)
+func addRunsAVX2(scores []approxScores, blocks []block, groups []uint16, runs []run)
 
 //go:noescape
-func firstAboveAVX2(scores []rough, least int16) (group int, mask uint32)
+func firstAboveAVX2(scores []approxScores, least int16) (group int, mask uint32)

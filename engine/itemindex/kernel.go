@@ -1,7 +1,7 @@
-package recommend
+package itemindex
 
-// The kernels of a sketch. Their plain forms define them, but are slower than
-// reading the lists, so sketches are made only where vector forms take their place.
+// The kernels of a quantized index. Their plain forms define them, but are slower than
+// reading the postings, so the index is made only where vector forms take their place.
 var (
 	// addRuns adds each block of each run, which must not be empty, to the scores of its group.
 	addRuns = addRunsPlain
@@ -9,7 +9,7 @@ var (
 	firstAbove = firstAbovePlain
 )
 
-func addRunsPlain(scores []rough, blocks []block, groups []uint16, runs []run) {
+func addRunsPlain(scores []approxScores, blocks []block, groups []uint16, runs []run) {
 	for _, r := range runs {
 		for b := r.start; b < r.end; b++ {
 			for at, weight := range blocks[b] {
@@ -19,7 +19,7 @@ func addRunsPlain(scores []rough, blocks []block, groups []uint16, runs []run) {
 	}
 }
 
-func firstAbovePlain(scores []rough, least int16) (group int, mask uint32) {
+func firstAbovePlain(scores []approxScores, least int16) (group int, mask uint32) {
 	for ; group < len(scores); group++ {
 		for lane, score := range scores[group] {
 			if score > least {

@@ -1,5 +1,5 @@
 //go:build !amd64
 
-package recommend
+package itemindex
 
 const hasVectors = false

@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// func addRunsAVX2(scores []rough, blocks []block, groups []uint16, runs []run)
+// func addRunsAVX2(scores []approxScores, blocks []block, groups []uint16, runs []run)
 TEXT ·addRunsAVX2(SB), NOSPLIT, $0-96
 	MOVQ scores_base+0(FP), DI
 	MOVQ blocks_base+24(FP), R8
@@ -57,7 +57,7 @@ block:
 done:
 	RET
 
-// func firstAboveAVX2(scores []rough, least int16) (group int, mask uint32)
+// func firstAboveAVX2(scores []approxScores, least int16) (group int, mask uint32)
 TEXT ·firstAboveAVX2(SB), NOSPLIT, $0-44
 	MOVQ    scores_base+0(FP), SI
 	MOVQ    scores_len+8(FP), CX

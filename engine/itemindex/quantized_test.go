@@ -1,4 +1,4 @@
-package recommend
+package itemindex
 
 import (
 	"math"
@@ -7,16 +7,8 @@ import (
 	"testing"
 
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/selection"
 )
-
-// NewWithTiers lets a small model have many tiers, with and without sketches.
-func NewWithTiers(m *model.Model, first, sketched int) *Recommender {
-	r := New(m)
-	tiers := newTiers(m.Table, r.popular().scores, layout{first, sketched})
-	r.tiers = func() []tier { return tiers }
-	return r
-}
 
 func TestKernelsEqualTheirPlainForms(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -33,7 +25,7 @@ func TestKernelsEqualTheirPlainForms(t *testing.T) {
 			start := random.Int32N(50)
 			runs[i] = run{start, start + 1 + random.Int32N(50-start), random.Int32N(2*math.MaxInt16+1) - math.MaxInt16}
 		}
-		got, want := make([]rough, 9), make([]rough, 9)
+		got, want := make([]approxScores, 9), make([]approxScores, 9)
 		addRuns(got, blocks, groups, runs)
 		if addRunsPlain(want, blocks, groups, runs); !slices.Equal(got, want) {
 			t.Fatalf("runs %v:\ngot  %v\nwant %v", runs, got, want)
@@ -49,7 +41,7 @@ func TestKernelsEqualTheirPlainForms(t *testing.T) {
 }
 
 // Each kind of number strains the error bound in its own way.
-func TestSketchesChangeNoResult(t *testing.T) {
+func TestQuantizingChangesNoResult(t *testing.T) {
 	const items = 700
 	random := rand.New(rand.NewPCG(4, 5))
 	numbers := map[string]func() float32{
@@ -72,26 +64,26 @@ func TestSketchesChangeNoResult(t *testing.T) {
 		for range items {
 			table.Append(row(40, weight))
 		}
-		tier := &newTiers(table, make([]float32, items), layout{items, 1})[0]
-		sketched, tries := 0, 0
+		tier := &New(table, make([]float32, items), Layout{items, 1}).tiers[0]
+		answered, tries := 0, 0
 		for values, value := range numbers {
 			for range 40 {
 				history, want := row(1+random.IntN(100), value), 1+random.IntN(20)
-				quick, plain := newSelection(items), newSelection(items)
-				quick.begin(want)
-				plain.begin(want)
+				quick, plain := &search{Selection: selection.New(items)}, selection.New(items)
+				quick.Begin(want)
+				plain.Begin(want)
 				b := tier.bounds(history)
-				if tries++; b.score == 0 || !quick.offerSketched(history, tier, b) {
+				if tries++; b.score == 0 || !quick.offerQuantized(history, tier, b) {
 					continue
 				}
-				sketched++
-				if plain.offerColumns(history, tier.lists, tier.candidates); !slices.Equal(quick.sorted(), plain.sorted()) {
-					t.Fatalf("%s weights, %s values %v:\ngot  %x\nwant %x", weights, values, history, quick.heap, plain.heap)
+				answered++
+				if plain.OfferColumns(history, tier.postings, tier.candidates); !slices.Equal(quick.Best.Sorted(), plain.Best.Sorted()) {
+					t.Fatalf("%s weights, %s values %v:\ngot  %x\nwant %x", weights, values, history, quick.Best.Keys(), plain.Best.Keys())
 				}
 			}
 		}
-		if sketched < tries/2 {
-			t.Errorf("%s weights: the sketch answered only %d of %d", weights, sketched, tries)
+		if answered < tries/2 {
+			t.Errorf("%s weights: the quantized index answered only %d of %d", weights, answered, tries)
 		}
 	}
 }
@@ -110,12 +102,12 @@ func TestBoundsNeverRuleOutAScore(t *testing.T) {
 		for range 3 {
 			table.Append(row(1 + random.IntN(15)))
 		}
-		s, tier := newSelection(items), newTier(table, []int32{0, 1, 2})
-		values, b := s.spread(history), tier.bounds(history)
+		s, tier := selection.New(items), newTier(table, []int32{0, 1, 2})
+		values, b := s.Spread(history), tier.bounds(history)
 		for _, candidate := range tier.candidates {
-			floor := math.Abs(dot(table.Row(candidate), values)) * (1 - 1e-9)
-			if floor > 0 && (b.score < floor || !tier.mayReach(history, floor)) {
-				t.Fatalf("%v and %v reach %g", history, table.Row(candidate), floor)
+			threshold := math.Abs(selection.Dot(table.Row(candidate), values)) * (1 - 1e-9)
+			if threshold > 0 && (b.score < threshold || !tier.mayReach(history, threshold)) {
+				t.Fatalf("%v and %v reach %g", history, table.Row(candidate), threshold)
 			}
 		}
 		if !tier.mayReach(history, 1.2*b.terms) {

@@ -6,30 +6,32 @@ import (
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
 )
 
-// chart ranks the items by a score that is the same for everyone.
-type chart struct {
+// popularityList ranks the items by a score that is the same for everyone.
+type popularityList struct {
 	source Source
 	scores []float32
 	// ranked holds the items with a positive score, best first.
-	ranked []key
+	ranked []topk.Key
 }
 
-func newChart(source Source, scores []float32) *chart {
-	c := &chart{source: source, scores: scores}
+func newPopularityList(source Source, scores []float32) *popularityList {
+	p := &popularityList{source: source, scores: scores}
 	for item, score := range scores {
 		if score > 0 {
-			c.ranked = append(c.ranked, newKey(int32(item), score))
+			p.ranked = append(p.ranked, topk.NewKey(score, int32(item)))
 		}
 	}
-	slices.Sort(c.ranked)
-	slices.Reverse(c.ranked)
-	return c
+	slices.Sort(p.ranked)
+	slices.Reverse(p.ranked)
+	return p
 }
 
-func userCounts(ratings *matrix.Interactions) []float32 {
-	byItem := ratings.ByItem()
+func userCounts(data *matrix.Interactions) []float32 {
+	byItem := data.ByItem()
 	counts := make([]float32, byItem.Rows())
 	for item := range counts {
 		counts[item] = float32(byItem.Size(int32(item)))
@@ -37,28 +39,28 @@ func userCounts(ratings *matrix.Interactions) []float32 {
 	return counts
 }
 
-func (c *chart) fill(l *list) {
-	l.fill(c.source, func(s *selection) {
-		if s.most < s.size/16 {
-			for item := range s.open.all() {
-				if score := c.scores[item]; score > 0 {
-					s.offer(item, score)
+func (p *popularityList) fill(l *list) {
+	l.fill(p.source, func(s *selection.Selection) {
+		if s.MaxOpen < s.Size/16 {
+			for item := range s.Open.All() {
+				if score := p.scores[item]; score > 0 {
+					s.Offer(item, score)
 				}
 			}
 			return
 		}
-		for _, k := range c.ranked {
-			if float64(k.score()) < s.floor {
+		for _, k := range p.ranked {
+			if float64(k.Score()) < s.Threshold {
 				return
 			}
-			s.offer(k.index(), k.score())
+			s.Offer(k.Index(), k.Score())
 		}
 	})
 }
 
 // Popular lists the items with the most users, but for those that user has seen.
 func (r *Recommender) Popular(user neighbours.Query, o Options) ([]Result, error) {
-	return r.chartPage(r.popular(), user, o)
+	return r.popularityPage(r.popular(), user, o)
 }
 
 // Trending lists the items with the most recent activity, but for those that user has seen.
@@ -66,16 +68,16 @@ func (r *Recommender) Trending(user neighbours.Query, o Options) ([]Result, erro
 	if r.model.Interactions.Trend == nil {
 		return nil, fault.New(fault.NotFound, "nothing is trending, because the data set has no times; name its time column, or ask for popular items")
 	}
-	return r.chartPage(r.trending(), user, o)
+	return r.popularityPage(r.trending(), user, o)
 }
 
-func (r *Recommender) chartPage(c *chart, user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) popularityPage(p *popularityList, user neighbours.Query, o Options) ([]Result, error) {
 	list, err := r.items.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
-	list.leaveOutSeen(user.Row.Index)
-	c.fill(list)
+	list.excludeSeen(user.Row.Index)
+	p.fill(list)
 	return list.page(), nil
 }
