@@ -78,7 +78,7 @@ func (f *modelFlags) plan(args []string) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Look(f.cmd.Context(), o)
+	return pipeline.NewPlan(f.cmd.Context(), o)
 }
 
 // train builds in memory the model that the command line describes, and prints its warnings.
@@ -97,7 +97,7 @@ func (f *modelFlags) train(args []string) (*model.Model, *revision.Manifest, err
 
 func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool) (manifest *revision.Manifest, reused bool, err error) {
 	if !force {
-		if manifest, err = plan.Stored(cmd.Context(), out); manifest != nil || err != nil {
+		if manifest, err = plan.Reuse(cmd.Context(), out); manifest != nil || err != nil {
 			return manifest, true, err
 		}
 	}

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,13 +73,14 @@ type modelReport struct {
 	// Reused says that the model was up to date. Seconds are then the earlier build's.
 	Reused bool `json:"reused,omitempty"`
 	revision.Counts
-	Bytes      int64            `json:"bytes"`
-	Created    time.Time        `json:"created"`
-	Settings   model.Settings   `json:"settings"`
-	Evaluation *evaluate.Result `json:"evaluation,omitempty"`
-	Seconds    revision.Seconds `json:"seconds"`
-	Source     revision.Source  `json:"source"`
-	Exports    []string         `json:"exports,omitempty"`
+	Bytes      int64             `json:"bytes"`
+	Created    time.Time         `json:"created"`
+	Settings   model.Settings    `json:"settings"`
+	Dataset    map[string]string `json:"dataset"`
+	Evaluation *evaluate.Result  `json:"evaluation,omitempty"`
+	Seconds    revision.Seconds  `json:"seconds"`
+	Source     revision.Source   `json:"source"`
+	Exports    []string          `json:"exports,omitempty"`
 }
 
 func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest, reused bool) error {
@@ -89,6 +92,7 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 		{"model", s.URI("")},
 		{"revision", m.Revision},
 		{"data set", m.Source.URI},
+		{"  read with", describeDataset(m.DatasetSettings())},
 		{"users", humanize.Comma(int64(m.Counts.Users))},
 		{"items", humanize.Comma(int64(m.Counts.Items))},
 		{"interactions", humanize.Comma(int64(m.Counts.Interactions))},
@@ -111,7 +115,8 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 	}
 	return a.printOne(cmd, modelReport{
 		Revision: m.Revision, Location: s.URI(""), Reused: reused, Counts: m.Counts, Bytes: m.Size(), Created: m.Created,
-		Settings: m.Settings, Evaluation: m.Evaluation, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
+		Settings: m.Settings, Dataset: m.DatasetSettings(),
+		Evaluation: m.Evaluation, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
 	}, lines)
 }
 
@@ -121,6 +126,14 @@ func describeSettings(m *revision.Manifest) string {
 		text += " (tuned)"
 	}
 	return text
+}
+
+func describeDataset(settings map[string]string) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		words = append(words, name+" "+settings[name])
+	}
+	return strings.Join(words, ", ")
 }
 
 func describeSeconds(s revision.Seconds) string {

@@ -73,7 +73,7 @@ func (j job) start(ctx context.Context) (report task.Report, err error) {
 	if j.options.Previous, err = j.previous(ctx); err != nil {
 		return report, err
 	}
-	plan, err := pipeline.Look(ctx, j.options)
+	plan, err := pipeline.NewPlan(ctx, j.options)
 	if err != nil {
 		return report, err
 	}
@@ -83,7 +83,7 @@ func (j job) start(ctx context.Context) (report task.Report, err error) {
 		return report, nil
 	}
 	out := j.location.Sub(plan.Revision)
-	switch manifest, err := plan.Stored(ctx, out); {
+	switch manifest, err := plan.Reuse(ctx, out); {
 	case err != nil:
 		return report, err
 	case manifest != nil:

@@ -20,7 +20,7 @@ func BenchmarkShards(b *testing.B) {
 	}
 	const shards = 8
 	o := Options{Data: Data{URI: *benchData}}
-	plan, err := Look(b.Context(), o)
+	plan, err := NewPlan(b.Context(), o)
 	check(b, err)
 	for b.Loop() {
 		out := store.Folder(b.TempDir())

@@ -16,18 +16,37 @@ import (
 	"kindred.dev/kindred/engine/store"
 )
 
-// Stored returns the manifest of the plan's revision if out holds all of it
-// undamaged, and otherwise nil.
-func (p *Plan) Stored(ctx context.Context, out store.Store) (*revision.Manifest, error) {
+// Reuse returns the manifest of the plan's revision if out holds all of it
+// undamaged, and deletes what an interrupted build left beside it. Otherwise
+// it returns nil, and the revision must be built.
+func (p *Plan) Reuse(ctx context.Context, out store.Store) (*revision.Manifest, error) {
 	manifest, err := revision.ReadManifest(ctx, out)
 	if err != nil || manifest.Revision != p.Revision {
-		return nil, unlessRebuildable(err)
+		return nil, ignoreMissingOrDamaged(err)
 	}
-	p.options.Previous = manifest.Previous // so that mending changes no verdict
-	return published(ctx, out)
+	p.options.Previous = manifest.Previous // so that the gate judges a rebuilt revision as it did the first
+	return tidyIfFinished(ctx, out)
 }
 
-func unlessRebuildable(err error) error {
+// finished returns the manifest of the revision in out, or nil if that is not whole. It changes nothing.
+func finished(ctx context.Context, out store.Store) (*revision.Manifest, error) {
+	manifest, err := revision.Verify(ctx, out)
+	if err != nil {
+		return nil, ignoreMissingOrDamaged(err)
+	}
+	return manifest, nil
+}
+
+// tidyIfFinished deletes the draft and the shards beside a finished revision, and returns its manifest.
+func tidyIfFinished(ctx context.Context, out store.Store) (*revision.Manifest, error) {
+	manifest, err := finished(ctx, out)
+	if manifest == nil {
+		return nil, err
+	}
+	return manifest, revision.Tidy(ctx, out, manifest)
+}
+
+func ignoreMissingOrDamaged(err error) error {
 	return fault.Ignore(err, fault.NotFound, fault.DamagedRevision)
 }
 
@@ -88,22 +107,23 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	reading := o.Data.Reading
 	reading.KeepTimes = o.Evaluation != nil && o.Evaluation.Split == evaluate.Time
 	reading.KeepRaw = o.TunesValues()
-	ratings, summary, err := dataset.Read(ctx, p.data.Files, reading)
+	interactions, summary, err := dataset.Read(ctx, p.data.Files, reading)
 	if err != nil {
 		return nil, nil, err
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Warnings: summary.Warnings}
-	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: ratings}
+	manifest.Dataset = describeReading(o.Data.Reading, summary)
+	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: interactions}
 	if o.Catalog != nil {
 		var warnings []string
-		m.Catalog, warnings, err = catalogfile.Read(ctx, p.catalog.Files, ratings.Items, o.Catalog.Reading)
+		m.Catalog, warnings, err = catalogfile.Read(ctx, p.catalog.Files, interactions.Items, o.Catalog.Reading)
 		manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	}
 	return m, summary, err
 }
 
-// timeStep returns what ends a step. That hands its scratch memory back, so
-// that the peak is the largest step's and not the sum of several.
+// timeStep starts to time a step. Calling done also returns freed memory to the
+// system, so that the peak is the largest step's and not the sum of several.
 func timeStep(seconds *float64) (done func()) {
 	start := time.Now()
 	return func() {

@@ -23,7 +23,7 @@ func Example() {
 	}
 
 	ctx := context.Background()
-	plan, err := pipeline.Look(ctx, pipeline.Options{Data: pipeline.Data{URI: data}})
+	plan, err := pipeline.NewPlan(ctx, pipeline.Options{Data: pipeline.Data{URI: data}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 	"kindred.dev/kindred/engine/tune"
 )
 
-// Options says what to build. Their JSON names the revision, so they hold only
+// Options says what to build. SettingsDigest covers their JSON, so they hold only
 // what the user set, never defaults, and what cannot change a result has no JSON.
 type Options struct {
 	Data     Data           `json:"data"`

@@ -33,7 +33,7 @@ func runEach(root place) {
 		"DamagedRevisionIsMadeAgainWithItsVerdict": testDamagedRevisionIsMadeAgainWithItsVerdict,
 		"DataReplacedDuringABuild":                 testDataReplacedDuringABuild,
 		"ExportBeingWrittenIsWaitedFor":            testExportBeingWrittenIsWaitedFor,
-		"LateTwinLeavesNothing":                    testLateTwinLeavesNothing,
+		"LateDuplicateJobLeavesNothing":            testLateDuplicateJobLeavesNothing,
 		"MissingInputsAreNamed":                    testMissingInputsAreNamed,
 		"Purge":                                    testPurge,
 		"ReadyMarker":                              testReadyMarker,
@@ -91,23 +91,23 @@ func (p place) options(data string) Options {
 	return Options{Data: Data{URI: p.URI(data)}, S3: p.config}
 }
 
-func (p place) look(o Options) *Plan {
+func (p place) plan(o Options) *Plan {
 	p.Helper()
-	plan, err := Look(p.Context(), o)
+	plan, err := NewPlan(p.Context(), o)
 	check(p.T, err)
 	return plan
 }
 
 func (p place) refuses(o Options, reason fault.Reason, text string) {
 	p.Helper()
-	_, err := Look(p.Context(), o)
+	_, err := NewPlan(p.Context(), o)
 	faulttest.Want(p.T, err, reason, text)
 }
 
 // build makes a revision in its own folder under a model's location, as a Job does.
 func (p place) build(o Options, location string) *revision.Manifest {
 	p.Helper()
-	plan := p.look(o)
+	plan := p.plan(o)
 	manifest, err := plan.Build(p.Context(), p.Sub(location).Sub(plan.Revision))
 	check(p.T, err)
 	return manifest

@@ -3,8 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"path"
 
@@ -15,7 +13,7 @@ import (
 
 // Plan is a build whose inputs have been listed, and so has its name.
 type Plan struct {
-	// Revision is the name that these inputs have in every version of Kindred.
+	// Revision is the digest of the build's recipe.
 	Revision string
 
 	options       Options
@@ -23,9 +21,9 @@ type Plan struct {
 	summary       revision.Summary
 }
 
-// Look lists the data set and the catalogue, and reads neither. It fails with
+// NewPlan lists the data set and the catalogue, and reads neither. It fails with
 // fault.DataNotReady while an export is still being written.
-func Look(ctx context.Context, o Options) (*Plan, error) {
+func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 	err := o.Validate()
 	if err != nil {
 		return nil, err
@@ -78,29 +76,3 @@ func (p *Plan) catalogAmongData() error {
 	}
 	return nil
 }
-
-// name must never change its result: an upgrade would retrain every model.
-func (p *Plan) name() error {
-	reading, readingErr := json.Marshal(p.options.Data)
-	settings, settingsErr := json.Marshal(p.options)
-	if err := cmp.Or(readingErr, settingsErr); err != nil {
-		return fault.New(fault.InvalidSettings, "a setting is not a finite number: %w", err)
-	}
-	inputs := fmt.Appendf(nil, "%s\n%x\n", settings, p.options.Rebuild)
-	for i, l := range []input.Listing{p.data, p.catalog} {
-		for _, object := range l.Objects {
-			inputs = fmt.Appendf(inputs, "%d %x %x %d\n", i, object.Key, object.ETag, object.Size)
-		}
-	}
-	p.Revision = "r" + digest(inputs)
-	p.summary = revision.Summary{Revision: p.Revision, ReadingDigest: digest(reading), SettingsDigest: digest(settings), SuccessMarker: p.data.Success}
-	return nil
-}
-
-// SettingsDigest is the one that a revision built with o has, whatever its data.
-func (o Options) SettingsDigest() (string, error) {
-	settings, err := json.Marshal(o)
-	return digest(settings), err
-}
-
-func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content))[:15] }

@@ -19,7 +19,7 @@ func TestWhatMakesANewRevision(t *testing.T) {
 	p.put("in/a.csv", ratings)
 	p.put("items.csv", string(sample.Catalog()))
 	o := p.options("in/")
-	seen := []string{p.look(o).Revision}
+	seen := []string{p.plan(o).Revision}
 	for _, change := range []struct {
 		what  string
 		isNew bool
@@ -46,7 +46,7 @@ func TestWhatMakesANewRevision(t *testing.T) {
 		{"the token", true, func() { o.Rebuild = "1" }},
 	} {
 		change.make()
-		name := p.look(o).Revision
+		name := p.plan(o).Revision
 		if change.isNew && slices.Contains(seen, name) || !change.isNew && name != seen[len(seen)-1] {
 			t.Errorf("%s gave %s, after %v", change.what, name, seen)
 		}
@@ -77,7 +77,7 @@ func testExportBeingWrittenIsWaitedFor(p place) {
 	p.put("in/day=2/part-0.csv", otherRatings)
 	p.refuses(o, fault.DataNotReady, "_SUCCESS")
 	p.put("in/day=2/_SUCCESS", "")
-	p.look(o)
+	p.plan(o)
 
 	// An overwrite begins by deleting everything.
 	for _, key := range p.keys("in", "") {
@@ -90,7 +90,7 @@ func testExportBeingWrittenIsWaitedFor(p place) {
 	// Other data owes no marker.
 	p.put("plain.csv", ratings)
 	o.Data.URI = p.URI("plain.csv")
-	p.look(o)
+	p.plan(o)
 }
 
 func testMissingInputsAreNamed(p place) {
@@ -107,7 +107,7 @@ func testCatalogIsNeverReadAsInteractions(p place) {
 	p.put("in/orders.csv", ratings)
 	o := p.options("in/")
 	o.Catalog = &Catalog{URI: p.URI("in/orders.csv")}
-	p.look(o) // one file may be both
+	p.plan(o) // one file may be both
 
 	p.put("in/items.csv", "1,2\n")
 	o.Catalog.URI = p.URI("in/items.csv")
@@ -116,14 +116,14 @@ func testCatalogIsNeverReadAsInteractions(p place) {
 	p.remove("in/items.csv")
 	p.put("in/_items.csv", "1,2\n")
 	o.Catalog.URI = p.URI("in/_items.csv")
-	p.look(o)
+	p.plan(o)
 }
 
 func testDataReplacedDuringABuild(p place) {
 	p.put("in/a.csv", ratings)
 	p.put("in/b.csv", otherRatings)
 	for _, change := range []func(){func() { p.put("in/b.csv", ratings) }, func() { p.remove("in/b.csv") }} {
-		plan := p.look(p.options("in/"))
+		plan := p.plan(p.options("in/"))
 		change()
 		_, err := plan.Build(p.Context(), p.Sub("out"))
 		faulttest.Want(p.T, err, fault.DataChanged, "b.csv")
@@ -139,22 +139,22 @@ func testDamagedRevisionIsMadeAgainWithItsVerdict(p place) {
 	o.Previous = &revision.Summary{Revision: "then"}
 	first := p.build(o, "out")
 	folder := "out/" + first.Revision
-	if stored, err := p.look(o).Stored(p.Context(), p.Sub(folder)); err != nil || stored == nil || stored.Checksum != first.Checksum {
+	if stored, err := p.plan(o).Reuse(p.Context(), p.Sub(folder)); err != nil || stored == nil || stored.Checksum != first.Checksum {
 		p.Fatalf("found %v, %v", stored, err)
 	}
 
 	p.spoil(folder, "table-")
 	o.Previous = &revision.Summary{Revision: "now"}
-	plan := p.look(o)
-	if stored, err := plan.Stored(p.Context(), p.Sub(folder)); stored != nil || err != nil {
+	plan := p.plan(o)
+	if stored, err := plan.Reuse(p.Context(), p.Sub(folder)); stored != nil || err != nil {
 		p.Fatalf("found %v, %v", stored, err)
 	}
 	_, err := plan.Build(p.Context(), p.Sub(folder))
 	check(p.T, err)
-	mended, err := revision.Verify(p.Context(), p.Sub(folder))
+	rebuilt, err := revision.Verify(p.Context(), p.Sub(folder))
 	check(p.T, err)
-	if mended.Previous.Revision != "then" || !slices.Equal(mended.Objects, first.Objects) {
-		p.Errorf("got %+v\nwant %+v", mended, first)
+	if rebuilt.Previous.Revision != "then" || !slices.Equal(rebuilt.Objects, first.Objects) {
+		p.Errorf("got %+v\nwant %+v", rebuilt, first)
 	}
 }
 
@@ -166,11 +166,11 @@ func TestOutputFolderMayHoldAnything(t *testing.T) {
 	for _, link := range []string{"broken", "project/broken"} {
 		check(t, os.Symlink("nowhere", p.URI(link)))
 	}
-	_, err := p.look(p.options("a.csv")).Build(t.Context(), p.Store)
+	_, err := p.plan(p.options("a.csv")).Build(t.Context(), p.Store)
 	check(t, err)
 
 	// Among data, a broken link may be a missing part, unless it is hidden as an editor's lock is.
 	p.refuses(p.options("project"), fault.NotFound, "project/broken")
 	check(t, os.Rename(p.URI("project/broken"), p.URI("project/.#notes.txt")))
-	p.look(p.options("project"))
+	p.plan(p.options("project"))
 }

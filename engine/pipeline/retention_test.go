@@ -53,7 +53,7 @@ func testClean(p place) {
 	names := p.revisions(location, 6)
 	served, old, spare, rejected, damaged := names[0], names[1], names[2:4], names[4], names[5]
 	p.spoil(location+"/"+damaged, revision.ManifestKey)
-	abandoned := p.look(p.options("a.csv"))
+	abandoned := p.plan(p.options("a.csv"))
 	_, err := abandoned.Prepare(p.Context(), p.Sub(location).Sub(abandoned.Revision))
 	check(p.T, err)
 	for key, content := range map[string]string{

@@ -10,12 +10,12 @@ import (
 	"kindred.dev/kindred/engine/store"
 )
 
-// A sharded build is Prepare, then Shard for each part, then Publish. They meet
-// only in out. Each may be killed and run again, or run twice at once.
+// A sharded build is Prepare, then Shard for each part, then Publish. They share
+// nothing but out. Each may be killed and run again, or run twice at once.
 
 // Prepare reads, tunes and evaluates, and leaves a draft in out for the shards,
 // unless a whole one is there. It returns a manifest only if no shard is needed:
-// a twin has published meanwhile, or only the data of a revision was damaged.
+// a duplicate Job has published meanwhile, or only the data of a revision was damaged.
 func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest, error) {
 	draft, err := revision.ReadDraft(ctx, out)
 	if err == nil && draft.Manifest.Revision == p.Revision {
@@ -23,7 +23,7 @@ func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest
 			return nil, nil
 		}
 	}
-	if err := unlessRebuildable(err); err != nil {
+	if err := ignoreMissingOrDamaged(err); err != nil {
 		return nil, err
 	}
 	m, manifest, err := p.prepare(ctx)
@@ -33,7 +33,7 @@ func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest
 	if err := revision.WriteDraft(ctx, out, m, manifest); err != nil {
 		return nil, err
 	}
-	return published(ctx, out)
+	return tidyIfFinished(ctx, out)
 }
 
 // Shard computes one part of the table of the draft in out, unless it is stored.
@@ -57,7 +57,7 @@ func Shard(ctx context.Context, out store.Store, shard revision.Shard, o Options
 		if err := draft.PutShard(ctx, shard, m.Table); err != nil {
 			return err
 		}
-		_, err = published(ctx, out) // a pod that was given up for lost must leave nothing behind
+		_, err = tidyIfFinished(ctx, out) // a pod that outlived its Job must leave no shard behind
 		return err
 	})
 	return err
@@ -83,7 +83,7 @@ func Publish(ctx context.Context, out store.Store, shards int, o Options) (*revi
 	})
 }
 
-// withDraft runs a step. If the draft or its shards vanish because a twin has
+// withDraft runs a step. If the draft or its shards vanish because a duplicate Job has
 // published them, the step has succeeded all the same.
 func withDraft(ctx context.Context, out store.Store, o Options, step func(*revision.Draft) error) (*revision.Manifest, error) {
 	draft, err := revision.ReadDraft(ctx, out)
@@ -93,20 +93,10 @@ func withDraft(ctx context.Context, out store.Store, o Options, step func(*revis
 			return draft.Manifest, nil
 		}
 	}
-	if unlessRebuildable(err) == nil {
-		if manifest, err := published(ctx, out); manifest != nil {
+	if ignoreMissingOrDamaged(err) == nil {
+		if manifest, err := tidyIfFinished(ctx, out); manifest != nil {
 			return manifest, err
 		}
 	}
 	return nil, err
-}
-
-// published returns the manifest of the revision in out, and removes what is
-// left of its making. If the revision is not whole, it returns nil.
-func published(ctx context.Context, out store.Store) (*revision.Manifest, error) {
-	manifest, err := revision.Verify(ctx, out)
-	if err != nil {
-		return nil, unlessRebuildable(err)
-	}
-	return manifest, revision.Tidy(ctx, out, manifest)
 }

@@ -25,11 +25,11 @@ import (
 
 // runSharded starts a sharded build from the top, as the operator does after any failure.
 func runSharded(ctx context.Context, o Options, out store.Store, shards int) error {
-	plan, err := Look(ctx, o)
+	plan, err := NewPlan(ctx, o)
 	if err != nil {
 		return err
 	}
-	if manifest, err := plan.Stored(ctx, out); manifest != nil || err != nil {
+	if manifest, err := plan.Reuse(ctx, out); manifest != nil || err != nil {
 		return err
 	}
 	if manifest, err := plan.Prepare(ctx, out); manifest != nil || err != nil {
@@ -150,8 +150,8 @@ func TestKilledAtEveryWrite(t *testing.T) {
 	}
 }
 
-// A pod on a node that was given up for lost may end long after its twin.
-func testLateTwinLeavesNothing(p place) {
+// A pod on an unreachable node may end long after its replacement.
+func testLateDuplicateJobLeavesNothing(p place) {
 	p.put("a.csv", ratings)
 	o := p.options("a.csv")
 	want := p.build(o, "whole")
@@ -177,7 +177,7 @@ func TestDamageBetweenStepsIsMended(t *testing.T) {
 	o := p.options("a.csv")
 	want := p.build(o, "whole")
 	prepare := func(folder string, shards int, o Options) {
-		_, err := p.look(o).Prepare(t.Context(), p.Sub(folder))
+		_, err := p.plan(o).Prepare(t.Context(), p.Sub(folder))
 		check(t, err)
 		for i := range shards {
 			check(t, Shard(t.Context(), p.Sub(folder), revision.Shard{Index: i, Count: shards}, o))

@@ -26,7 +26,7 @@ func TestBoughtTogetherSample(t *testing.T) {
 	}
 	o.Data.URI = filepath.Join(folder, "online-retail", "online-retail.csv.gz")
 	o.Catalog.URI = o.Data.URI
-	plan, err := pipeline.Look(t.Context(), o)
+	plan, err := pipeline.NewPlan(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -44,6 +45,8 @@ type Manifest struct {
 	Scale     matrix.Scale     `json:"scale"`
 	Transform matrix.Transform `json:"transform"`
 	Least     *float32         `json:"least,omitempty"`
+	// Dataset holds the data set's settings as text; see DatasetSettings.
+	Dataset map[string]string `json:"dataset,omitempty"`
 	// Tuned says that a search chose some of the settings.
 	Tuned bool `json:"tuned,omitempty"`
 	// Previous is the revision that was served when this one was built.
@@ -124,6 +127,15 @@ func (m *Manifest) Exports() (keys []string) {
 		}
 	}
 	return keys
+}
+
+// DatasetSettings returns the data set's settings by their names in the
+// resource. Of a revision that 0.1.0 built, only the values are known.
+func (m *Manifest) DatasetSettings() map[string]string {
+	settings := map[string]string{}
+	maps.Copy(settings, m.Dataset)
+	settings["values"] = string(m.Transform)
+	return settings
 }
 
 // Describe fills in what the model itself tells, and the time.

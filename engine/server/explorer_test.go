@@ -37,7 +37,7 @@ func serve(t *testing.T, data, catalog string, evaluation *evaluate.Options, o s
 	if catalog != "" {
 		options.Catalog = &pipeline.Catalog{URI: write(catalog)}
 	}
-	plan, err := pipeline.Look(t.Context(), options)
+	plan, err := pipeline.NewPlan(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -322,7 +322,7 @@ components:
     Model:
       type: object
       additionalProperties: false
-      required: [revision, created, users, items, interactions, settings, scale, fields, trending, listUsers]
+      required: [revision, created, users, items, interactions, settings, dataset, scale, fields, trending, listUsers]
       properties:
         revision: {type: string}
         created: {type: string, format: date-time}
@@ -341,6 +341,10 @@ components:
             damping: {type: number}
             ranking: {type: string}
             predictor: {type: object, properties: {method: {type: string}, k: {type: integer}}}
+        dataset:
+          type: object
+          description: The data set's settings that were set, and its `values` and `duplicates`. Excluded users are only counted.
+          additionalProperties: {type: string}
         scale: {type: object, properties: {min: {type: number}, max: {type: number}}}
         evaluation:
           type: object

@@ -94,11 +94,12 @@ func (c *call) card() error {
 		Revision string    `json:"revision"`
 		Created  time.Time `json:"created"`
 		revision.Counts
-		Settings   model.Settings   `json:"settings"`
-		Scale      matrix.Scale     `json:"scale"`
-		Evaluation *evaluate.Result `json:"evaluation,omitempty"`
-		Fields     []string         `json:"fields"`
-		Trending   bool             `json:"trending"`
-		ListUsers  bool             `json:"listUsers"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, c.model.Interactions.Scale, m.Evaluation, fields, c.model.Interactions.Trend != nil, c.ListUsers})
+		Settings   model.Settings    `json:"settings"`
+		Dataset    map[string]string `json:"dataset"`
+		Scale      matrix.Scale      `json:"scale"`
+		Evaluation *evaluate.Result  `json:"evaluation,omitempty"`
+		Fields     []string          `json:"fields"`
+		Trending   bool              `json:"trending"`
+		ListUsers  bool              `json:"listUsers"`
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, fields, c.model.Interactions.Trend != nil, c.ListUsers})
 }

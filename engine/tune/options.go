@@ -57,6 +57,11 @@ func (o Options) Goal() Goal {
 	return g
 }
 
+// WithDefaults fills in what is unset, in valid options.
+func (o Options) WithDefaults() Options {
+	return Options{Metric: o.Goal().String(), Trials: cmp.Or(o.Trials, DefaultTrials)}
+}
+
 // Validate checks the metric and the budget.
 func (o Options) Validate() error {
 	switch g := o.Goal(); {

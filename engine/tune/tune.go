@@ -78,7 +78,7 @@ func Search(ctx context.Context, train *matrix.Interactions, task Task) (*Outcom
 	if len(task.Values) == 0 {
 		task.Values = []matrix.Transform{train.Transform}
 	}
-	budget := cmp.Or(task.Trials, DefaultTrials)
+	budget := task.WithDefaults().Trials
 	s := &search{
 		space:      space{task.Fixed, task.Values, goal},
 		scorer:     scorer{raw: split, goal: goal, maxWork: task.MaxWork},

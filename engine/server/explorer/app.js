@@ -58,17 +58,19 @@ function bar(share, className = "") {
   return element;
 }
 
+// flatten spells nested settings as "predictor k = 40".
+function flatten(settings, prefix = "") {
+  return Object.entries(settings).flatMap(([name, value]) =>
+    typeof value === "object" ? flatten(value, `${prefix}${name} `) : `${prefix}${name} = ${value}`);
+}
+
 function showCard() {
-  const { settings } = model;
   const built = new Date(model.created).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
   $("revision").textContent = `revision ${model.revision} · built ${built}`;
   $("counts").replaceChildren(...["users", "items", "interactions"].map((name) =>
     make("div", {}, make("dt", {}, name), make("dd", {}, figure(model[name])))));
-  $("settings").replaceChildren(...[
-    `${settings.mode} mode`, settings.similarity.name,
-    ...Object.entries(settings.similarity.params ?? {}).map(([name, value]) => `${name} = ${value}`),
-    `k = ${settings.k}`, settings.weights === "learned" && "learned weights", `ranked by ${settings.ranking}`,
-  ].filter(Boolean).map((text) => make("span", { className: "chip" }, text)));
+  $("settings").replaceChildren(...[...flatten(model.settings), ...flatten(model.dataset)].map((text) =>
+    make("span", { className: "chip" }, text)));
   const attribute = model.fields.find((name) => name !== "title");
   $("filter").hidden = !attribute;
   $("filter").placeholder = `Filter, as ${attribute}:value`;
