@@ -2,81 +2,97 @@ package dataset
 
 import (
 	"context"
-	"math/bits"
+	"slices"
 
+	"kindred.dev/kindred/engine/events"
+	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/parallel"
 )
 
-// buckets holds every row, grouped into runs of users that are small enough to be
-// sorted within a core's cache. Its arrays become those of the matrix.
+// buckets holds every row, grouped by a counting sort into the batches of a source.
+// Within a batch, rows keep the order of the files. Its arrays become those of the
+// matrix, or of the log.
 type buckets struct {
-	list []bucket
-	// itemBits is the width of the item in a key. Above it is the user, counted from
-	// the bucket's first.
-	itemBits int
-	keys     []int32
-	values   []float32
+	events.Source
+	keys   []int32
+	values []float32
+	kinds  []uint8
 	// seconds is nil without times. rest holds a stamp's other bits, if any has them.
 	seconds, rest []uint32
 }
 
-// bucket is the rows of some users, in the order of the files.
-type bucket struct {
-	firstUser, users int
-	start, end       int
-	// kept is the number of entries at start, once the rows are merged.
-	kept int
-}
+// manyBuckets is about as many places as a core can write to in turn at full speed.
+const manyBuckets = 2048
 
-const (
-	bucketRows = 1 << 15
-	// manyBuckets is about as many places as a core can write to in turn at full speed.
-	manyBuckets = 2048
-)
+// userSlot is a user's bucket, and the upper part of the user's keys.
+type userSlot struct{ bucket, key uint32 }
 
-// seat is a user's bucket, and the upper part of the user's keys.
-type seat struct{ bucket, key uint32 }
-
-// distribute moves the rows from blocks to buckets. It frees the former as fast
-// as it fills the latter.
-func distribute(ctx context.Context, l *loaded, users, items ranked) (*buckets, error) {
+// distribute moves the rows from blocks to buckets, and gives the rules the range of
+// their times. It frees the blocks as fast as it fills the buckets.
+func distribute(ctx context.Context, l *loaded, users, items ranked, rules *events.Rules) (*buckets, error) {
 	rows := 0
 	for _, b := range l.blocks {
 		rows += b.rows
 	}
 	// Each part needs a counter for every user, which bounds their number.
-	parts := max(1, min(parallel.Threads(), rows/(2*users.Len()+bucketRows)))
+	parts := max(1, min(parallel.Threads(), rows/(2*users.Len()+events.BatchSize)))
 	share := func(part int) []block {
 		return l.blocks[part*len(l.blocks)/parts : (part+1)*len(l.blocks)/parts]
 	}
 	counts := make([][]uint32, parts)
 	parallel.Run(parts, func(part int) { counts[part] = countUsers(share(part), users) })
 
-	s := &buckets{itemBits: bits.Len(uint(items.Len() - 1)), keys: gradual[int32](rows), values: gradual[float32](rows)}
+	s := &buckets{keys: gradual[int32](rows), values: gradual[float32](rows)}
+	s.Source = events.Source{Users: users.IDs, Items: items.IDs, Load: s.load}
 	if l.stamps.hi > 0 {
 		s.seconds = gradual[uint32](rows)
 	}
 	if l.fractions || l.stamps.hi>>stampBits>>32 > 0 {
 		s.rest = gradual[uint32](rows)
 	}
-	seats, next := s.plan(counts, max(bucketRows, rows/manyBuckets))
-	byCode := make([]seat, len(users.index))
-	for code, user := range users.index {
-		byCode[code] = seats[user]
+	if l.layout.has(eventRole) {
+		s.kinds = gradual[uint8](rows)
 	}
+	slots, next := s.plan(counts, max(events.BatchSize, rows/manyBuckets))
+	byCode := make([]userSlot, len(users.index))
+	for code, user := range users.index {
+		byCode[code] = slots[user]
+	}
+	_, kinds := l.kinds.sorted()
+	extents := make([]extent, parts)
 	parallel.Run(parts, func(part int) {
-		var cells [eventRole][]uint64
+		var cells [roleCount][]uint64
 		blocks := share(part)
 		for i := 0; i < len(blocks) && ctx.Err() == nil; i++ {
 			for role := range cells {
-				cells[role] = blocks[i].unpack(role, cells[role])
+				if role != eventRole || s.kinds != nil {
+					cells[role] = blocks[i].unpack(role, cells[role])
+				}
 			}
 			release(blocks[i].data)
 			blocks[i].data = nil
+			for row, code := range cells[eventRole] {
+				cells[eventRole][row] = uint64(kinds[code])
+				if stamp := cells[timeRole][row]; rules.Kinds[kinds[code]].Weight != 0 {
+					extents[part].add(extent{stamp, stamp})
+				}
+			}
 			s.place(&cells, byCode, items.index, next[part])
 		}
 	})
+	all := l.stamps
+	if s.kinds != nil { // events without weight must not move the window
+		all = extent{}
+		for _, e := range extents {
+			all.add(e)
+		}
+	}
+	rules.Oldest, rules.Newest = microsOf(all.lo), microsOf(all.hi)
 	return s, ctx.Err()
+}
+
+func microsOf(stamp uint64) int64 {
+	return int64(stamp>>stampBits)*events.Second + int64(stamp&(1<<stampBits-1))
 }
 
 func countUsers(blocks []block, users ranked) []uint32 {
@@ -92,40 +108,37 @@ func countUsers(blocks []block, users ranked) []uint32 {
 	return counts
 }
 
-// plan cuts the users into buckets. It returns their seats, and where each part
+// plan cuts the users into buckets. It returns their slots, and where each part
 // starts to write in each bucket.
-func (s *buckets) plan(counts [][]uint32, size int) (seats []seat, next [][]int) {
-	seats, next = make([]seat, len(counts[0])), make([][]int, len(counts))
-	sizes := make([]int, len(counts))
-	var b bucket
-	for user := range seats {
-		seats[user] = seat{uint32(len(s.list)), uint32(b.users << s.itemBits)}
-		b.users++
+func (s *buckets) plan(counts [][]uint32, size int) (slots []userSlot, next [][]int) {
+	s.Batches = events.Batches(s.Users, s.Items, size, func(user int32) (rows int) {
+		for _, part := range counts {
+			rows += int(part[user])
+		}
+		return rows
+	})
+	slots, next = make([]userSlot, s.Users.Len()), make([][]int, len(counts))
+	itemBits := events.ItemBits(s.Items)
+	for i, b := range s.Batches {
+		at := b.Start
 		for part := range counts {
-			sizes[part] += int(counts[part][user])
-			b.end += int(counts[part][user])
-		}
-		if b.end-b.start < size && b.users < 1<<(32-s.itemBits) && user < len(seats)-1 {
-			continue
-		}
-		at := b.start
-		for part := range sizes {
 			next[part] = append(next[part], at)
-			at, sizes[part] = at+sizes[part], 0
+			for user, count := range counts[part][b.FirstUser:][:b.Users] {
+				slots[b.FirstUser+user] = userSlot{uint32(i), uint32(user << itemBits)}
+				at += int(count)
+			}
 		}
-		s.list = append(s.list, b)
-		b = bucket{firstUser: user + 1, start: b.end, end: b.end}
 	}
-	return seats, next
+	return slots, next
 }
 
 // place fills one array at a time, which keeps fewer pages in use at once. It uses up cells.
-func (s *buckets) place(cells *[eventRole][]uint64, seats []seat, items []uint32, next []int) {
+func (s *buckets) place(cells *[roleCount][]uint64, slots []userSlot, items []uint32, next []int) {
 	places := cells[userRole]
 	keys, codes := s.keys, cells[itemRole][:len(places)]
 	for row, user := range places {
-		seat := seats[user]
-		places[row], codes[row] = uint64(seat.bucket), uint64(seat.key|items[codes[row]])
+		slot := slots[user]
+		places[row], codes[row] = uint64(slot.bucket), uint64(slot.key|items[codes[row]])
 	}
 	for row := 0; row < len(places); {
 		bucket := places[row]
@@ -140,6 +153,9 @@ func (s *buckets) place(cells *[eventRole][]uint64, seats []seat, items []uint32
 	for row, cell := range cells[valueRole][:len(places)] {
 		values[places[row]] = valueOf(cell)
 	}
+	for row, kind := range cells[eventRole] {
+		s.kinds[places[row]] = uint8(kind)
+	}
 	if seconds != nil {
 		for row, stamp := range cells[timeRole][:len(places)] {
 			seconds[places[row]] = uint32(stamp >> stampBits)
@@ -152,21 +168,49 @@ func (s *buckets) place(cells *[eventRole][]uint64, seats []seat, items []uint32
 	}
 }
 
-// stamps returns the stamps of a bucket's rows in the space of to, and frees their own.
-func (s *buckets) stamps(b *bucket, to []uint64) []uint64 {
-	to = resize(to, b.end-b.start)
+// load copies a bucket's rows, and frees their times.
+func (s *buckets) load(b events.Batch, to *events.History) {
+	to.Items, to.Values = append(to.Items, s.keys[b.Start:b.End]...), append(to.Values, s.values[b.Start:b.End]...)
+	if s.kinds != nil {
+		to.Kinds = append(to.Kinds, s.kinds[b.Start:b.End]...)
+	}
 	if s.seconds == nil {
-		return to // nothing has written to it
+		return
 	}
-	for i, second := range s.seconds[b.start:b.end] {
-		to[i] = uint64(second) << stampBits
+	times := slices.Grow(to.Times, to.Len())[:to.Len()]
+	for i, second := range s.seconds[b.Start:b.End] {
+		times[i] = int64(second) * events.Second
 	}
-	release(s.seconds[b.start:b.end])
+	release(s.seconds[b.Start:b.End])
 	if s.rest != nil {
-		for i, rest := range s.rest[b.start:b.end] {
-			to[i] |= uint64(rest&^(1<<stampBits-1))<<32 | uint64(rest&(1<<stampBits-1))
+		for i, rest := range s.rest[b.Start:b.End] {
+			times[i] += microsOf(uint64(rest&^(1<<stampBits-1))<<32 | uint64(rest&(1<<stampBits-1)))
 		}
-		release(s.rest[b.start:b.end])
+		release(s.rest[b.Start:b.End])
 	}
-	return to
+	to.Times = times
+}
+
+// log sorts the rows in place.
+func (s *buckets) log(ctx context.Context, rules *events.Rules, withValues bool) (*events.Log, error) {
+	space := events.History{Items: s.keys, Kinds: s.kinds}
+	if withValues {
+		space.Values = s.values
+	} else {
+		defer release(s.values)
+	}
+	if s.seconds != nil {
+		space.Times = matrix.Alloc[int64](len(s.keys))
+	}
+	return rules.Sort(ctx, &s.Source, space)
+}
+
+// memory estimates the peak: the buckets, the ids in the dictionary and in order, and the buffers.
+func (s *buckets) memory(withLog bool) int64 {
+	const perID, buffers = 100, 24 << 20
+	rows := 8*len(s.keys) + len(s.kinds) + 4*(len(s.seconds)+len(s.rest))
+	if withLog {
+		rows = 16*len(s.keys) + len(s.kinds) + 8*len(s.seconds)
+	}
+	return int64(buffers + rows + perID*(s.Users.Len()+s.Items.Len()) + 3*(len(s.Users.Text)+len(s.Items.Text)))
 }

@@ -182,6 +182,9 @@ func entries(r *matrix.Interactions) string {
 	for user := range int32(r.Users.Len()) {
 		var text strings.Builder
 		row := r.ByUser.Row(user)
+		if row.Len() == 0 {
+			continue
+		}
 		for i, item := range row.Index {
 			fmt.Fprintf(&text, " %s=%.6g", r.Items.At(item), row.Values[i])
 		}

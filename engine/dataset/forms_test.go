@@ -35,7 +35,7 @@ func withRepeats(events []event) []event {
 
 func same(a, b *matrix.Interactions) bool {
 	parts := func(r *matrix.Interactions) []any {
-		return []any{r.Users, r.Items, r.ByUser, r.Scale, r.Times, r.Trend}
+		return []any{r.Users, r.Items, r.ByUser, r.Scale, r.Seen, r.Trend}
 	}
 	return reflect.DeepEqual(parts(a), parts(b))
 }
@@ -58,7 +58,7 @@ type frameRow struct {
 func TestEveryFormGivesTheSameMatrix(t *testing.T) {
 	events := withRepeats(starRatings(70_000))
 	text := asText(events, header, numberIDs)
-	o := options{KeepTimes: true}
+	o := options{KeepEvents: true}
 	want, _ := read(t, parts(text), o)
 
 	utf16, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(text)

@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -19,7 +18,7 @@ type loader struct {
 	numbering numbering
 	// lowest and highest bound a row's value.
 	lowest, highest float32
-	weights         map[string]eventWeight
+	kinds           *kindSet
 
 	// layout is the first file's. Every batch has its roles in the same slots.
 	layout *layout
@@ -57,20 +56,14 @@ func load(ctx context.Context, files []File, o Options) (*loaded, error) {
 }
 
 func loadAs(ctx context.Context, files []File, o Options, n numbering) (*loaded, error) {
-	l := &loader{options: o, numbering: n, lowest: -maxValue, highest: maxValue, weights: map[string]eventWeight{}}
+	l := &loader{options: o, numbering: n, lowest: -maxValue, highest: maxValue, kinds: newKindSet(o)}
 	l.ids = [2]*idSet{newIDSet(userRole, o.IDs, o.ExcludeUsers), newIDSet(itemRole, o.IDs, o.Exclude)}
 	if o.Scale != nil {
 		l.lowest, l.highest = float32(o.Scale.Min), float32(o.Scale.Max)
 	}
-	events := slices.Sorted(maps.Keys(o.EventWeights))
-	for _, spell := range []func(string) string{eventKey, func(event string) string { return event }} {
-		for i, event := range events {
-			l.weights[spell(event)] = eventWeight{i, o.EventWeights[event]}
-		}
-	}
 	var workers []*worker
 	scanner := newScanner(o, l.choose, func() func(*table.Batch) error {
-		w := &worker{loader: l, findings: l.newFindings()}
+		w := &worker{loader: l, findings: l.newFindings(), kindCodes: map[string]uint8{}}
 		workers = append(workers, w)
 		return w.visit
 	})
@@ -97,7 +90,7 @@ func newScanner(o Options, choose func(*table.Head) ([]int, error), newWorker fu
 
 func (l *loader) newFindings() findings {
 	o := l.options
-	return findings{excluded: [2][]bool{make([]bool, len(o.ExcludeUsers)), make([]bool, len(o.Exclude))}, weighed: make([]bool, len(o.EventWeights))}
+	return findings{excluded: [2][]bool{make([]bool, len(o.ExcludeUsers)), make([]bool, len(o.Exclude))}}
 }
 
 func (l *loader) choose(head *table.Head) ([]int, error) {
@@ -115,24 +108,14 @@ func (l *loader) choose(head *table.Head) ([]int, error) {
 		return nil, err
 	case !first.has(timeRole) && o.Window+o.HalfLife != "":
 		return nil, first.invalid("dataset.window and dataset.halfLife need times; choose one of %s with dataset.columns.time", head.Labels())
-	case !first.has(eventRole) && len(o.EventWeights) > 0:
-		return nil, first.invalid("dataset.eventWeights needs the kind of each event; choose one of %s with dataset.columns.event", head.Labels())
+	case !first.has(eventRole) && len(o.EventWeights)+len(o.SeenEvents) > 0:
+		return nil, first.invalid("dataset.eventWeights and dataset.seenEvents need the kind of each event; choose one of %s with dataset.columns.event", head.Labels())
 	}
 	l.layout = first
 	for role := range l.slots {
 		l.slots[role] = first.slot(role)
 	}
 	return first.chosen(), nil
-}
-
-// checkEvents refuses what looks like a misspelt weight.
-func (l *loaded) checkEvents() error {
-	events := slices.Sorted(maps.Keys(l.options.EventWeights))
-	if unmet := slices.Index(l.weighed, false); unmet >= 0 && l.unlisted.found() {
-		return fault.New(fault.InvalidSettings, "%s has no weight, while dataset.eventWeights has one for %s, which never occurs; give a weight to each of %s (0 leaves a kind out)",
-			l.unlisted.text, table.Quote(events[unmet]), table.QuoteAll(l.events))
-	}
-	return nil
 }
 
 // otherDecimal returns the decimal mark, if some number was read with the wrong one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kindred.dev/kindred/engine/dataset/table"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/parse"
@@ -25,12 +26,8 @@ type Columns struct {
 	Event string `json:"event,omitempty"`
 }
 
-// Limits drop bots and near-empty users, and then near-empty items. 0 is no limit.
-type Limits struct {
-	MaxItemsPerUser int `json:"maxItemsPerUser,omitempty"`
-	MinItemsPerUser int `json:"minItemsPerUser,omitempty"`
-	MinUsersPerItem int `json:"minUsersPerItem,omitempty"`
-}
+// Limits drop bots and near-empty users, and then near-empty items.
+type Limits = events.Limits
 
 // Options says how files are read and how their rows become a matrix. The zero
 // value suits most files. Its JSON is part of a revision's name, so a field that
@@ -49,6 +46,8 @@ type Options struct {
 	// Window, such as "90d", keeps only the rows that near to the newest one.
 	Window       string             `json:"window,omitempty"`
 	EventWeights map[string]float64 `json:"eventWeights,omitempty"`
+	// SeenEvents lists the kinds of event that hide an item from its user. Empty means all.
+	SeenEvents []string `json:"seenEvents,omitempty"`
 	// HalfLife, such as "30d", halves a value for each such span before the newest row.
 	HalfLife   string           `json:"halfLife,omitempty"`
 	Duplicates Duplicates       `json:"duplicates,omitempty"`
@@ -57,20 +56,22 @@ type Options struct {
 	Values     matrix.Transform `json:"values,omitempty"`
 	Scale      *matrix.Scale    `json:"scale,omitempty"`
 
-	// KeepTimes fills Interactions.Times, if the data has times.
+	// KeepEvents fills Summary.Log.
+	KeepEvents bool `json:"-"`
+	// KeepTimes fills Interactions.Times from the log.
 	KeepTimes bool `json:"-"`
 	// KeepRaw leaves the values raw. Summary.Values is the transform left out.
 	KeepRaw bool `json:"-"`
 }
 
 // Duplicates is how the rows of one user and item become one value.
-type Duplicates string
+type Duplicates = events.Duplicates
 
 // The ways to merge rows.
 const (
-	Latest Duplicates = "latest"
-	Sum    Duplicates = "sum"
-	Max    Duplicates = "max"
+	Latest = events.Latest
+	Sum    = events.Sum
+	Max    = events.Max
 )
 
 // Validate checks all that can be checked without the data.
@@ -97,6 +98,8 @@ func (o Options) validateNumbers() error {
 	switch limits := o.Limits; {
 	case o.Columns.User == None || o.Columns.Item == None:
 		return fault.New(fault.InvalidSettings, "dataset.columns: the user and the item cannot be %q", None)
+	case len(o.EventWeights)+len(o.SeenEvents) >= maxNamedKinds:
+		return fault.New(fault.InvalidSettings, "dataset.eventWeights and dataset.seenEvents must have fewer than %d entries between them", maxNamedKinds)
 	case o.MaxBadRows < 0:
 		return fault.New(fault.InvalidSettings, "dataset.maxBadRows cannot be negative")
 	case min(limits.MaxItemsPerUser, limits.MinItemsPerUser, limits.MinUsersPerItem) < 0:
@@ -109,8 +112,7 @@ func (o Options) validateNumbers() error {
 	return nil
 }
 
-// maxValue keeps the squares of values, and their sums, within a float32.
-const maxValue = 1e12
+const maxValue = events.MaxValue
 
 func oneOf[T ~string](setting string, value T, choices ...T) error {
 	if value == "" || slices.Contains(choices, value) {

@@ -13,7 +13,7 @@ import (
 type block struct {
 	order   table.Order
 	rows    int
-	columns [eventRole]packing
+	columns [roleCount]packing
 	data    []byte
 }
 
@@ -25,7 +25,7 @@ type packing struct {
 }
 
 // newBlock packs equally long columns. One that is nil reads as zeros.
-func newBlock(order table.Order, columns *[eventRole][]uint64, space *slab) block {
+func newBlock(order table.Order, columns *[roleCount][]uint64, space *slab) block {
 	b := block{order: order, rows: len(columns[userRole])}
 	size := 0
 	for role, numbers := range columns {

@@ -83,7 +83,7 @@ func TestMatrixFollowsThePlainDefinition(t *testing.T) {
 		counts, window := random.IntN(2) == 0, sometimes(20)
 		o := options{
 			Duplicates: []dataset.Duplicates{dataset.Latest, dataset.Sum, dataset.Max}[random.IntN(3)],
-			Values:     matrix.Raw, Exclude: []string{item()}, KeepTimes: random.IntN(2) == 0,
+			Values:     matrix.Raw, Exclude: []string{item()}, KeepEvents: random.IntN(2) == 0,
 			Limits: dataset.Limits{MaxItemsPerUser: sometimes(30), MinItemsPerUser: sometimes(3), MinUsersPerItem: sometimes(4)},
 		}
 		if window > 0 {
@@ -102,7 +102,7 @@ func TestMatrixFollowsThePlainDefinition(t *testing.T) {
 		if len(want) == 0 && fault.IsInput(err) {
 			continue
 		}
-		if err != nil || entries(got) != entries(matrix.NewInteractions(want)) || got.Items.Len() != matrix.NewInteractions(want).Items.Len() {
+		if err != nil || entries(got) != entries(matrix.NewInteractions(want)) || s.Items != matrix.NewInteractions(want).Items.Len() {
 			t.Fatalf("seed %d with %+v: the matrix differs (%v)", seed, o, err)
 		}
 		checkAccounts(t, s)
@@ -119,7 +119,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		r, s, err := dataset.Read(t.Context(), parts(content), options{MaxBadRows: 3, KeepTimes: true})
+		r, s, err := dataset.Read(t.Context(), parts(content), options{MaxBadRows: 3, KeepEvents: true})
 		if err != nil {
 			if !fault.IsInput(err) {
 				t.Fatal(err)

@@ -2,7 +2,7 @@
 //
 // Workers parse batches of rows into packed blocks, with a code for each id. Once
 // all ids are known and sorted, the rows move to buckets of neighbouring users.
-// Each bucket is then sorted and merged in place, and is part of the matrix.
+// Package events then sorts and merges each bucket in place, as a part of the matrix.
 package dataset
 
 import (
@@ -64,7 +64,6 @@ func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*m
 	if err != nil {
 		return nil, nil, err
 	}
-	s.Size = Size{r.Users.Len(), r.Items.Len(), int64(r.ByUser.Entries())}
 	if err := s.describeSkips(files, l); err != nil {
 		return nil, nil, err
 	}
@@ -72,7 +71,6 @@ func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*m
 	if err := l.layout.checkUsers(s.Found.Users, s.Rows-l.skipped[noUser]-l.skipped[noItem]-l.skipped[malformed]); err != nil && known[userRole].Len() == 0 {
 		return nil, nil, err
 	}
-	transform(r, o, s)
 	s.describeDoubts(l, r)
 	return r, s, nil
 }

@@ -24,6 +24,7 @@ const (
 	excludedItem
 	unlistedEvent
 	weightlessEvent
+	// From here on, the order is that of events.Reason.
 	outsideWindow
 	notPositive
 	belowMinValue
@@ -182,7 +183,7 @@ func (s *Summary) describeUsers(r *matrix.Interactions) {
 			giant, largest = user, size
 		}
 	}
-	if largest == 1 && r.Users.Len() >= many {
+	if largest == 1 && s.Users >= many {
 		s.warn("no user has two items, so nothing relates one item to another; is column %s the user's? dataset.columns chooses another", table.Quote(s.Columns.User))
 	}
 	if largest >= many && second > 0 && largest >= ratio*second {

@@ -93,15 +93,15 @@ func TestTimes(t *testing.T) {
 
 func TestTimesAndTrend(t *testing.T) {
 	files := parts("user,item,date\nb,old,2024-01-01\na,old,2024-01-08\na,new,2024-01-15\na,new,2024-01-02\n")
-	r, _ := read(t, files, options{KeepTimes: true})
+	r, s := read(t, files, options{KeepEvents: true})
 	if want := []float32{1, 0.75}; !slices.Equal(r.Trend, want) {
 		t.Errorf("the trend is %v, want %v", r.Trend, want)
 	}
-	if want := []int64{1705276800, 1704672000, 1704067200}; !slices.Equal(r.Times, want) {
-		t.Errorf("the times are %v, want %v", r.Times, want)
+	if want := []int64{1704153600e6, 1704672000e6, 1705276800e6, 1704067200e6}; !slices.Equal(s.Log.Times, want) {
+		t.Errorf("the times are %v, want %v", s.Log.Times, want)
 	}
-	if r, _ = read(t, parts("a,x,1,0\nb,x,1,0\n"), options{KeepTimes: true}); r.Times != nil || r.Trend != nil {
-		t.Errorf("rows of one time have times %v and trend %v", r.Times, r.Trend)
+	if r, s = read(t, parts("a,x,1,0\nb,x,1,0\n"), options{KeepEvents: true}); s.Log.Times != nil || r.Trend != nil {
+		t.Errorf("rows of no time have times %v and trend %v", s.Log.Times, r.Trend)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"kindred.dev/kindred/engine/internal/radix"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -27,7 +28,7 @@ func rankTexts(count, size int, text func(code uint32) []byte) ranked {
 	for code := range words {
 		words[code] = uint64(code)
 	}
-	new(sorter).sortTexts(words, 0, text)
+	sortTexts(words, make([]uint64, count), 0, text)
 	r := ranked{matrix.IDs{Text: make([]byte, 0, size), Offsets: make([]int64, 1, count+1)}, make([]uint32, count)}
 	var last []byte
 	for i, word := range words {
@@ -40,52 +41,33 @@ func rankTexts(count, size int, text func(code uint32) []byte) ranked {
 	return r
 }
 
-// sorter orders words by their upper halves, and keeps equal ones in order. The
-// lower halves say what the words stand for.
-type sorter struct {
-	spare  []uint64
-	counts [1 << maxDigit]uint32
-}
-
-const maxDigit = 12
-
-// sort is a radix sort of keys that have the given number of bits. The result
-// is in words or in the sorter's own space.
-func (s *sorter) sort(words []uint64, keyBits int) []uint64 {
-	s.spare = resize(s.spare, len(words))
-	from, to := words, s.spare
-	passes := max(1, (keyBits+maxDigit-1)/maxDigit)
-	digit := (keyBits + passes - 1) / passes
-	for pass := range passes {
-		s.pass(from, to, uint(32+pass*digit), 1<<digit-1)
-		from, to = to, from
+// usedBy returns the set without the ids whose rows were all dropped.
+func (r ranked) usedBy(blocks []block, role int) ranked {
+	used := make([]bool, r.Len())
+	var codes []uint64
+	for i := range blocks {
+		codes = blocks[i].unpack(role, codes)
+		for _, code := range codes {
+			used[r.index[code]] = true
+		}
 	}
-	return from
-}
-
-func (s *sorter) pass(from, to []uint64, shift uint, mask uint64) {
-	counts := &s.counts
-	shift, mask = shift&63, mask&(1<<maxDigit-1)
-	clear(counts[:mask+1])
-	for _, word := range from {
-		counts[word>>shift&mask]++
+	kept, places := matrix.NewIDs(), make([]uint32, r.Len())
+	for i := range int32(r.Len()) {
+		if used[i] {
+			places[i] = uint32(kept.Len())
+			kept.Append(r.At(i))
+		}
 	}
-	var at uint32
-	for digit, count := range counts[:mask+1] {
-		counts[digit] = at
-		at += count
+	for code, i := range r.index {
+		r.index[code] = places[i]
 	}
-	for _, word := range from {
-		next := &counts[word>>shift&mask]
-		to[*next] = word
-		*next++
-	}
+	return ranked{kept, r.index}
 }
 
 // sortTexts puts the codes in the lower halves of words in the byte order of
 // their texts, which agree in their first depth bytes.
-func (s *sorter) sortTexts(words []uint64, depth int, text func(code uint32) []byte) {
-	const fewWords = 16
+func sortTexts(words, spare []uint64, depth int, text func(code uint32) []byte) {
+	const fewWords, manyWords = 16, 512
 	longest := 0
 	for i, word := range words {
 		var prefix [4]byte
@@ -97,17 +79,18 @@ func (s *sorter) sortTexts(words []uint64, depth int, text func(code uint32) []b
 	case len(words) < fewWords || longest <= depth:
 		slices.SortFunc(words, func(a, b uint64) int { return bytes.Compare(text(uint32(a)), text(uint32(b))) })
 		return
-	case len(words) < len(s.counts)/8:
+	case len(words) < manyWords:
 		slices.Sort(words)
 	default:
-		copy(words, s.sort(words, 32))
+		sorted, _ := radix.Sort(words, spare[:len(words)], 32)
+		copy(words, sorted)
 	}
 	for start, end := 0, 0; start < len(words); start = end {
 		for end < len(words) && words[end]>>32 == words[start]>>32 {
 			end++
 		}
 		if end-start > 1 {
-			s.sortTexts(words[start:end], depth+4, text)
+			sortTexts(words[start:end], spare, depth+4, text)
 		}
 	}
 }

@@ -33,9 +33,16 @@ func Spreads(r *matrix.Interactions) (users, items Spread) {
 }
 
 func spreadOf(ids matrix.IDs, sizes []int, total int) Spread {
-	n := len(sizes)
-	s := Spread{Examples: slices.Compact([]string{ids.At(0), ids.At(int32(n / 2)), ids.At(int32(n - 1))}), Most: slices.Max(sizes)}
+	var active []int32
+	for i, size := range sizes {
+		if size > 0 {
+			active = append(active, int32(i))
+		}
+	}
+	n := len(active)
+	s := Spread{Examples: slices.Compact([]string{ids.At(active[0]), ids.At(active[n/2]), ids.At(active[n-1])}), Most: slices.Max(sizes)}
 	s.Largest = ids.At(int32(slices.Index(sizes, s.Most)))
+	sizes = slices.DeleteFunc(sizes, func(size int) bool { return size == 0 })
 	slices.Sort(sizes)
 	s.Median = sizes[n/2]
 	s.Single, _ = slices.BinarySearch(sizes, 2)

@@ -3,6 +3,7 @@ package dataset
 import (
 	"time"
 
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -45,6 +46,9 @@ type Summary struct {
 	// Found is the size once duplicates are merged, before any pair is dropped.
 	Found Size `json:"found"`
 	Size
+	// Rules made the matrix of the rows. Log holds those, if Options.KeepEvents asks for it.
+	Rules *events.Rules `json:"-"`
+	Log   *events.Log   `json:"-"`
 	// Memory estimates the most bytes that were held while reading.
 	Memory int64 `json:"-"`
 
@@ -52,7 +56,7 @@ type Summary struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Size is the extent of a matrix.
+// Size is the extent of a matrix, without its empty rows and columns.
 type Size struct {
 	Users        int   `json:"users"`
 	Items        int   `json:"items"`

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
-	"unicode/utf8"
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/parse"
@@ -118,50 +116,4 @@ func (w *worker) rejectValue(row int, value float64) {
 	default:
 		w.reject(row, valueRole, errHugeValue)
 	}
-}
-
-// readEvents notes the kinds of event, and weighs the values by them.
-func (w *worker) readEvents() error {
-	column, cells := &w.batch.Columns[w.slots[eventRole]], w.cells[valueRole]
-	for row := range cells {
-		if w.dropped[row] {
-			continue
-		}
-		event := view(column.Cell(row))
-		if column.IsNull(row) {
-			event = ""
-		}
-		if len(w.weights) == 0 {
-			w.events.add(event)
-			continue
-		}
-		weight, listed := w.weights[event]
-		if !listed {
-			weight, listed = w.weights[eventKey(event)]
-		}
-		switch {
-		case !listed && !utf8.ValidString(event):
-			return w.batch.NotUTF8(row, w.slots[eventRole], section)
-		case !listed:
-			w.events.add(event)
-			w.unlisted.note(w.batch, row, w.slots[eventRole])
-			w.skip(row, unlistedEvent)
-			continue
-		case weight.value == 0:
-			w.skip(row, weightlessEvent)
-		}
-		w.weighed[weight.index] = true
-		cells[row] = cellOf(max(-maxValue, min(maxValue, weight.value*float64(valueOf(cells[row])))))
-	}
-	return nil
-}
-
-// eventWeight is an entry of Options.EventWeights, whose names are numbered in order.
-type eventWeight struct {
-	index int
-	value float64
-}
-
-func eventKey(event string) string {
-	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(event)), ".0")
 }

@@ -20,8 +20,8 @@ type worker struct {
 	space  slab
 
 	batch *table.Batch
-	// cells holds the batch's codes, values and stamps, by role.
-	cells   [eventRole][]uint64
+	// cells holds the batch's codes, values, stamps and kinds, by role.
+	cells   [roleCount][]uint64
 	dropped []bool
 	drops   int
 	keys    []uint64
@@ -29,6 +29,8 @@ type worker struct {
 	runs    runs
 	joined  table.Column
 	memo    valueMemo
+	// kindCodes remembers what kinds gave for some names.
+	kindCodes map[string]uint8
 }
 
 // findings is what a worker learns besides the rows.
@@ -47,10 +49,9 @@ type findings struct {
 	blanks   [2]fewTexts
 	excluded [2][]bool
 
-	// events holds the kinds that have no weight, and weighed says which weights were met.
+	// events holds the kinds that have no weight.
 	events   fewTexts
 	unlisted example
-	weighed  []bool
 }
 
 func (f *findings) add(other *findings) {
@@ -71,7 +72,6 @@ func (f *findings) add(other *findings) {
 	}
 	f.events.add(other.events...)
 	f.unlisted.add(other.unlisted)
-	either(f.weighed, other.weighed)
 }
 
 func either(flags, other []bool) {
@@ -151,7 +151,7 @@ func (w *worker) visit(b *table.Batch) error {
 	w.keys, w.dropped = resize(w.keys, b.Rows), resize(w.dropped, b.Rows)
 	clear(w.dropped)
 	for role := range w.cells {
-		if role != timeRole || w.layout.has(timeRole) {
+		if role <= valueRole || w.layout.has(role) {
 			w.cells[role] = resize(w.cells[role], b.Rows)
 		}
 	}
@@ -162,7 +162,7 @@ func (w *worker) visit(b *table.Batch) error {
 	}
 	w.readValues()
 	if w.layout.has(eventRole) {
-		if err := w.readEvents(); err != nil {
+		if err := w.readKinds(); err != nil {
 			return err
 		}
 	}

@@ -133,3 +133,13 @@ func (m *CSR) Transpose() *CSR {
 	})
 	return t
 }
+
+// Sets is a matrix without values. Each row is in ascending order.
+type Sets struct {
+	// Offsets holds each row's start in Index, and then its end.
+	Offsets []int64
+	Index   []int32
+}
+
+// Row returns row i, which shares the matrix's memory.
+func (s *Sets) Row(i int32) []int32 { return s.Index[s.Offsets[i]:s.Offsets[i+1]:s.Offsets[i+1]] }

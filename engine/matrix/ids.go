@@ -20,10 +20,34 @@ func NewIDs(ids ...string) IDs {
 	sorted := slices.Compact(slices.Sorted(slices.Values(ids)))
 	set := IDs{Offsets: make([]int64, 1, len(sorted)+1)}
 	for _, id := range sorted {
-		set.Text = append(set.Text, id...)
-		set.Offsets = append(set.Offsets, int64(len(set.Text)))
+		set.Append(id)
 	}
 	return set
+}
+
+// Append adds an id that sorts after all the others, to a set that NewIDs made.
+func (s *IDs) Append(id string) {
+	s.Text = append(s.Text, id...)
+	s.Offsets = append(s.Offsets, int64(len(s.Text)))
+}
+
+// Union returns the ids of both sets, and the index in it of each of s.
+func (s IDs) Union(other IDs) (union IDs, places []int32) {
+	union, places = NewIDs(), make([]int32, s.Len())
+	next := int32(0)
+	for i := range int32(s.Len()) {
+		for ; int(next) < other.Len() && other.At(next) <= s.At(i); next++ {
+			if other.At(next) != s.At(i) {
+				union.Append(other.At(next))
+			}
+		}
+		places[i] = int32(union.Len())
+		union.Append(s.At(i))
+	}
+	for ; int(next) < other.Len(); next++ {
+		union.Append(other.At(next))
+	}
+	return union, places
 }
 
 // Len is the number of ids.

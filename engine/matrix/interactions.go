@@ -30,12 +30,15 @@ type Scale struct {
 }
 
 // Interactions is a data set: who did what, and how much. A user or an item may have
-// no entries, as in the training side of a split. It is never changed once in
-// use, and is then safe for concurrent use.
+// no entries, as an unsold product has none. It is never changed once in use,
+// and is then safe for concurrent use.
 type Interactions struct {
 	Users, Items IDs
 	// ByUser has a row for each user and a column for each item.
 	ByUser *CSR
+	// Seen holds the items to leave out of each user's lists, such as those that they
+	// returned. It is nil where those are just the items of ByUser; SeenBy covers both.
+	Seen *Sets
 	// Scale is the declared range of the values, or else their own.
 	Scale Scale
 	// Transform has been applied to the values. A request's values need it too.
@@ -49,6 +52,56 @@ type Interactions struct {
 
 	transpose sync.Once
 	byItem    *CSR
+}
+
+// SeenBy returns the items that a user has seen, in index order.
+func (r *Interactions) SeenBy(user int32) []int32 {
+	if r.Seen == nil {
+		return r.ByUser.Row(user).Index
+	}
+	return r.Seen.Row(user)
+}
+
+// Active counts the users and the items that have an entry.
+func (r *Interactions) Active() (users, items int) {
+	for user := range int32(r.ByUser.Rows()) {
+		users += min(1, r.ByUser.Size(user))
+	}
+	used := make([]bool, r.ByUser.Width)
+	for _, item := range r.ByUser.Index {
+		if !used[item] {
+			used[item] = true
+			if items++; items == len(used) {
+				break
+			}
+		}
+	}
+	return users, items
+}
+
+// Widen adds items that have no entries, in place, and so before r is in use. It renumbers
+// r's items, and those in the other arrays that it is given, such as a log's.
+func (r *Interactions) Widen(more IDs, others ...[]int32) {
+	items, places := r.Items.Union(more)
+	if items.Len() == r.Items.Len() {
+		return
+	}
+	others = append(others, r.ByUser.Index)
+	if r.Seen != nil {
+		others = append(others, r.Seen.Index)
+	}
+	for _, index := range others {
+		for i, item := range index {
+			index[i] = places[item]
+		}
+	}
+	if trend := r.Trend; trend != nil {
+		r.Trend = make([]float32, items.Len())
+		for item, score := range trend {
+			r.Trend[places[item]] = score
+		}
+	}
+	r.Items, r.ByUser.Width, r.transpose, r.byItem = items, items.Len(), sync.Once{}, nil
 }
 
 // ByItem returns the transpose of ByUser, which is made on first use.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/similarity"
@@ -16,6 +17,10 @@ type Model struct {
 	// Settings has its defaults filled in.
 	Settings     Settings
 	Interactions *matrix.Interactions
+	// Rules made Interactions of the events, and applies to those of a request too.
+	Rules events.Rules
+	// Log is nil unless the model needs the events one by one.
+	Log *events.Log
 	// Table holds each row's neighbours, best first.
 	Table *matrix.CSR
 	// Catalog is nil if there is none.

@@ -74,7 +74,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, *revision.Manifest, err
 		return nil, nil, err
 	}
 	done()
-	m.Catalog = untrained.Catalog
+	m.Catalog, m.Rules, m.Log = untrained.Catalog, untrained.Rules, untrained.Log
 	manifest.Describe(m)
 	return m, manifest, nil
 }
@@ -97,7 +97,7 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 		}
 		done()
 	}
-	m.Interactions.Times = nil
+	m.Log, m.Interactions.Times = nil, nil
 	return m, manifest, nil
 }
 
@@ -113,7 +113,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Warnings: summary.Warnings}
 	manifest.Dataset = describeReading(o.Data.Reading, summary)
-	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: interactions}
+	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: interactions, Rules: *summary.Rules, Log: summary.Log}
 	if o.Catalog != nil {
 		var warnings []string
 		m.Catalog, warnings, err = catalogfile.Read(ctx, p.catalog.Files, interactions.Items, o.Catalog.Reading)

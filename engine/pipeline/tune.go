@@ -79,7 +79,7 @@ func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summar
 	}
 	manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	if o.TunesValues() && values != matrix.Raw {
-		m.Interactions = m.Interactions.Transformed(values)
+		m.Interactions, m.Rules.Transform = m.Interactions.Transformed(values), values
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ func longTails(r *matrix.Interactions) []plot {
 
 // longTail draws counts in falling order, at one rank for each pixel.
 func longTail(noun, head string, counts []int) plot {
+	counts = slices.DeleteFunc(counts, func(n int) bool { return n == 0 })
 	slices.Sort(counts)
 	slices.Reverse(counts)
 	total := 0

@@ -78,10 +78,10 @@ type decoder struct {
 }
 
 // newDecoder needs an object that is aligned in memory, as a mapping is.
-func newDecoder(object []byte) *decoder {
+func newDecoder(object []byte, format int) *decoder {
 	d := &decoder{}
 	if !d.require(len(object) >= headerSize && string(object[:len(magic)]) == magic, "is not a Kindred object") ||
-		!d.require(binary.LittleEndian.Uint32(object[8:]) == Format, "is of another format than its manifest") {
+		!d.require(int(binary.LittleEndian.Uint32(object[8:])) == format, "is of another format than its manifest") {
 		return d
 	}
 	count := int(binary.LittleEndian.Uint32(object[12:]))

@@ -40,6 +40,9 @@ func ReadDraft(ctx context.Context, s store.Store) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if manifest.Format != Format { // its objects cannot be part of a revision that is written now
+		return nil, fault.New(fault.NotFound, "%s holds data that an older Kindred prepared, so the build must start again", s.URI(""))
+	}
 	return &Draft{manifest, s}, nil
 }
 
@@ -99,7 +102,7 @@ func (d *Draft) MergeShards(ctx context.Context, count int, merge func([]*matrix
 	if err != nil {
 		return nil, err
 	}
-	var mapped Revision
+	mapped := Revision{Manifest: d.Manifest}
 	defer mapped.Close()
 	tables := make([]*matrix.CSR, count)
 	group, ctx := errgroup.WithContext(ctx)

@@ -17,6 +17,8 @@ const (
 	itemsPart   = "items"
 	byUserPart  = "by-user"
 	byItemPart  = "by-item"
+	seenPart    = "seen"
+	logPart     = "log"
 	tablePart   = "table"
 	trendPart   = "trend"
 	catalogPart = "catalog"

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
@@ -21,7 +22,7 @@ import (
 
 const (
 	// Format is the version of the format that this package writes.
-	Format = 1
+	Format = 2
 	// ManifestKey names the object whose presence makes a revision finished.
 	ManifestKey = "manifest.json"
 	// NewerFormat is the reason for refusing what a later Kindred wrote.
@@ -47,6 +48,10 @@ type Manifest struct {
 	Least     *float32         `json:"least,omitempty"`
 	// Dataset holds the data set's settings as text; see DatasetSettings.
 	Dataset map[string]string `json:"dataset,omitempty"`
+	// Rules says how events became interactions. Format 1 has Least in its place.
+	Rules events.Rules `json:"rules,omitzero"`
+	// Inactive counts the users and items that have an id but no interaction, and so are not in Counts.
+	Inactive Counts `json:"inactive,omitzero"`
 	// Tuned says that a search chose some of the settings.
 	Tuned bool `json:"tuned,omitempty"`
 	// Previous is the revision that was served when this one was built.
@@ -141,7 +146,9 @@ func (m *Manifest) DatasetSettings() map[string]string {
 // Describe fills in what the model itself tells, and the time.
 func (m *Manifest) Describe(of *model.Model) {
 	r := of.Interactions
-	m.Counts = Counts{Users: r.Users.Len(), Items: r.Items.Len(), Interactions: r.ByUser.Entries()}
+	users, items := r.Active()
+	m.Counts = Counts{Users: users, Items: items, Interactions: r.ByUser.Entries()}
+	m.Inactive, m.Rules = Counts{Users: r.Users.Len() - users, Items: r.Items.Len() - items}, of.Rules
 	m.Settings, m.Scale, m.Transform, m.Least = of.Settings, r.Scale, r.Transform, r.Least
 	m.Created, m.Objects = time.Now().UTC(), nil
 }

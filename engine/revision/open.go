@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
@@ -66,9 +67,9 @@ func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool
 		return nil, fault.New(NewerFormat, "%s has settings that this Kindred does not know, so upgrade Kindred: %w", s.URI(""), err)
 	}
 	ratings := &matrix.Interactions{Scale: manifest.Scale, Transform: manifest.Transform, Least: manifest.Least}
-	m := &model.Model{Settings: manifest.Settings, Interactions: ratings}
+	m := &model.Model{Settings: manifest.Settings, Interactions: ratings, Rules: manifest.Rules}
 	r := &Revision{Manifest: manifest, Model: m}
-	n := manifest.Counts
+	n := manifest.shape()
 
 	group, ctx := errgroup.WithContext(ctx)
 	part := func(name string, required bool, decode func(*decoder)) {
@@ -88,17 +89,39 @@ func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool
 	part(tablePart, withTable, func(d *decoder) { m.Table = d.table(manifest.rows()) })
 	part(trendPart, false, func(d *decoder) { ratings.Trend = d.numbers(next[float32](d), n.Items) })
 	part(catalogPart, false, func(d *decoder) { m.Catalog = d.catalog(n.Items) })
+	part(seenPart, false, func(d *decoder) { ratings.Seen = d.seen(n.Users, n.Items) })
+	part(logPart, false, func(d *decoder) { m.Log = d.log(n.Users, n.Items, len(manifest.Rules.Kinds)) })
 	if err := group.Wait(); err != nil {
 		return nil, errors.Join(err, r.Close())
+	}
+	if manifest.Format == 1 {
+		m.Rules = format1Rules(manifest, ratings)
 	}
 	return r, nil
 }
 
+// format1Rules returns the rules that format 1 applied to a request's history: the
+// latest value counts, and an event without one stands for a high stored value.
+func format1Rules(manifest *Manifest, stored *matrix.Interactions) events.Rules {
+	rules := events.Rules{Transform: manifest.Transform}
+	liked := manifest.Transform.Invert(rules.RatingsOf(stored).Liked)
+	if manifest.Least != nil {
+		rules.MinValue, liked = new(float64(*manifest.Least)), max(liked, *manifest.Least)
+	}
+	rules.Ratings = &events.Ratings{Liked: liked}
+	return rules
+}
+
+// shape counts the ids, with those that have no interaction.
+func (m *Manifest) shape() Counts {
+	return Counts{m.Counts.Users + m.Inactive.Users, m.Counts.Items + m.Inactive.Items, m.Counts.Interactions}
+}
+
 func (m *Manifest) rows() int {
 	if m.Settings.Mode == matrix.UserMode {
-		return m.Counts.Users
+		return m.shape().Users
 	}
-	return m.Counts.Items
+	return m.shape().Items
 }
 
 func (r *Revision) load(ctx context.Context, s store.Store, object Object, decode func(*decoder)) error {
@@ -120,7 +143,7 @@ func (r *Revision) load(ctx context.Context, s store.Store, object Object, decod
 	if checksum(content) != object.Checksum {
 		return damaged(s, object.Key, "fails its checksum")
 	}
-	d := newDecoder(content)
+	d := newDecoder(content, r.Manifest.Format)
 	if decode(d); d.err != nil {
 		return damaged(s, object.Key, d.err.Error())
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
 )
 
@@ -48,6 +49,39 @@ func (d *decoder) interactions(height, width, entries int) *matrix.CSR {
 		d.require(ascending(m.Row(i).Index, width), "has a row out of order or out of range")
 	}
 	return m
+}
+
+func (d *decoder) seen(users, items int) *matrix.Sets {
+	s := &matrix.Sets{Offsets: next[int64](d), Index: next[int32](d)}
+	d.offsets(s.Offsets, users, len(s.Index))
+	for user := int32(0); int(user) < users && d.err == nil; user++ {
+		d.require(ascending(s.Row(user), items), "has a row out of order or out of range")
+	}
+	return s
+}
+
+func logArrays(l *events.Log) [][]byte {
+	if l.Ends != nil {
+		l = l.Filter(func(_, _ int32) bool { return true })
+	}
+	return [][]byte{bytesOf(l.Offsets), bytesOf(l.Items), bytesOf(l.Values), bytesOf(l.Times), l.Kinds}
+}
+
+func (d *decoder) log(users, items, kinds int) *events.Log {
+	l := &events.Log{Offsets: next[int64](d), Items: next[int32](d), Values: next[float32](d), Times: next[int64](d), Kinds: next[byte](d)}
+	n := len(l.Items)
+	d.offsets(l.Offsets, users, n)
+	d.indices(l.Items, items)
+	if l.Values != nil {
+		d.numbers(l.Values, n)
+	}
+	d.require(l.Times == nil || len(l.Times) == n, "has too many or too few times")
+	d.require(l.Kinds == nil || len(l.Kinds) == n && int(slices.Max(l.Kinds)) < kinds, "has kinds of event that do not fit")
+	for user := int32(0); int(user) < users && d.err == nil; user++ {
+		times := l.History(user).Times
+		d.require(len(times) == 0 || times[0] >= 0 && slices.IsSorted(times), "has events out of order")
+	}
+	return l
 }
 
 func ascending(index []int32, width int) bool {

@@ -165,7 +165,7 @@ func TestLaterManifests(t *testing.T) {
 	_, err = Verify(t.Context(), s)
 	check(t, err)
 
-	check(t, os.WriteFile(s.URI(ManifestKey), []byte(`{"kind": "kindred.dev/revision", "format": 2, "objects": 7}`), 0o600))
+	check(t, os.WriteFile(s.URI(ManifestKey), []byte(`{"kind": "kindred.dev/revision", "format": 3, "objects": 7}`), 0o600))
 	_, err = Open(t.Context(), s)
 	faulttest.Want(t, err, NewerFormat, "upgrade Kindred")
 
@@ -184,15 +184,15 @@ func FuzzDecoder(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte, height, width, entries uint8) {
 		aligned := bytesOf(make([]int64, len(content)/8+1))[:len(content)]
 		copy(aligned, content)
-		d := newDecoder(aligned)
+		d := newDecoder(aligned, Format)
 		if m := d.interactions(int(height), int(width), int(entries)); d.err == nil && !slices.Equal(m.Transpose().Transpose().Index, m.Index) {
 			t.Error("accepted rows out of order")
 		}
-		d = newDecoder(aligned)
+		d = newDecoder(aligned, Format)
 		if table := d.table(int(height)); d.err == nil {
 			table.Transpose()
 		}
-		d = newDecoder(aligned)
+		d = newDecoder(aligned, Format)
 		if c := d.catalog(int(height)); d.err == nil {
 			for _, field := range c.Fields {
 				for item := range int32(height) {

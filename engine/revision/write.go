@@ -42,6 +42,12 @@ func dataParts(m *model.Model) map[string]pieces {
 		byUserPart: encode(sparseArrays(r.ByUser)...),
 		byItemPart: encode(sparseArrays(r.ByItem())...),
 	}
+	if r.Seen != nil {
+		parts[seenPart] = encode(bytesOf(r.Seen.Offsets), bytesOf(r.Seen.Index))
+	}
+	if m.Log != nil {
+		parts[logPart] = encode(logArrays(m.Log)...)
+	}
 	if r.Trend != nil {
 		parts[trendPart] = encode(bytesOf(r.Trend))
 	}
