@@ -18,8 +18,8 @@ import (
 	"kindred.dev/kindred/engine/store"
 )
 
-// s3Flags say how to reach a bucket. Keys come only from the environment, since
-// other users can see a command line.
+// s3Flags say how to reach a bucket. Keys come only from the environment or a
+// profile, since other users can see a command line.
 type s3Flags struct {
 	endpoint, region, auth, caFile string
 	pathStyle                      *bool
@@ -29,7 +29,7 @@ func (f *s3Flags) register(into *pflag.FlagSet) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.StringVar(&f.endpoint, "s3-endpoint", "", "`URL` of the S3 store (default: $AWS_ENDPOINT_URL, or AWS)")
 	flags.StringVar(&f.region, "s3-region", "", "the bucket's `region` (default: $AWS_REGION, or asked of the store)")
-	flags.StringVar(&f.auth, "s3-auth", "", "`way` to sign: secret ($AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY), workloadIdentity or anonymous")
+	flags.StringVar(&f.auth, "s3-auth", "", "`way` to sign: secret ($AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY, or else $AWS_PROFILE), workloadIdentity or anonymous")
 	flags.StringVar(&f.caFile, "s3-ca", "", "`file` of further certificates to trust (default: $AWS_CA_BUNDLE)")
 	flags.BoolFunc("s3-path-style", "name the bucket in the path, not in the host (default: by the endpoint)", func(text string) error {
 		pathStyle, err := strconv.ParseBool(text)
@@ -42,13 +42,15 @@ func (f *s3Flags) register(into *pflag.FlagSet) {
 
 // over returns the settings that flags, then the environment, then a manifest give.
 func (f *s3Flags) over(manifest v1alpha1.S3) store.S3Config {
-	return resource.S3Config(task.Access{
+	config := resource.S3Config(task.Access{
 		Endpoint:  cmp.Or(f.endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), manifest.Endpoint),
 		Region:    cmp.Or(f.region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), manifest.Region),
 		PathStyle: cmp.Or(f.pathStyle, manifest.PathStyle),
 		Auth:      cmp.Or(f.auth, manifest.Auth),
 		CAFile:    cmp.Or(f.caFile, os.Getenv("AWS_CA_BUNDLE")),
 	})
+	config.Profile = cmp.Or(os.Getenv("AWS_PROFILE"), "default")
+	return config
 }
 
 // modelStore returns the store at MODEL, which a serving pod reaches as the operator says.
@@ -88,6 +90,9 @@ func (a *app) writeFile(ctx context.Context, location string, write func(io.Writ
 	}
 	if key == "" {
 		return invalid("%s is a folder: give the name of the file to write", location)
+	}
+	if folder, ok := s.(store.Folder); ok {
+		folder.RemoveAbandoned(ctx)
 	}
 	return store.Spool(write, func(content store.Content) error { return s.Put(ctx, key, content) })
 }

@@ -1,10 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"io"
-	"mime"
-	"path"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 )
 
 type bucket struct {
-	client *minio.Core
-	name   string
+	*client
+	name string
 	// prefix is empty or ends in a slash.
 	prefix string
 }
@@ -26,7 +25,7 @@ func newBucket(location string, config S3Config) (Store, error) {
 	if err := s3utils.CheckValidBucketName(name); err != nil {
 		return nil, fault.New(fault.InvalidSettings, "%s: %w", location, err)
 	}
-	client, err := config.client()
+	client, err := newClient(config, name)
 	if err != nil {
 		return nil, err
 	}
@@ -42,59 +41,103 @@ func (b bucket) Sub(folder string) Store {
 	return b
 }
 
-// Stat repeats a refused HEAD as a GET, since only a reply with a body can
-// tell a wrong key from a missing right, or a missing bucket from a missing object.
 func (b bucket) Stat(ctx context.Context, key string) (Object, error) {
-	info, err := b.client.StatObject(ctx, b.name, b.prefix+key, minio.StatObjectOptions{})
-	if err == nil {
-		return Object{Key: key, Size: info.Size, ETag: info.ETag, Modified: info.LastModified}, nil
-	}
-	if status := minio.ToErrorResponse(err).StatusCode; status >= 400 && status < 500 {
-		body, _, _, detailed := b.client.GetObject(ctx, b.name, b.prefix+key, minio.GetObjectOptions{})
-		if detailed == nil {
-			_ = body.Close() // it has appeared since
-		} else {
-			err = detailed
+	var info minio.ObjectInfo
+	err := b.retry(ctx, func(s3 *minio.Core) (err error) {
+		info, err = s3.StatObject(ctx, b.name, b.prefix+key, minio.StatObjectOptions{})
+		if err == nil && info.Size < 0 { // the store would decompress it on the way
+			info, err = s3.StatObject(ctx, b.name, b.prefix+key, accepting("gzip"))
 		}
+		if status := minio.ToErrorResponse(err).StatusCode; status < 300 || status >= 500 {
+			return err
+		}
+		// Only a reply with a body can tell a wrong access key from a missing
+		// right, or a missing bucket from a missing object.
+		body, _, _, detailed := s3.GetObject(ctx, b.name, b.prefix+key, minio.GetObjectOptions{})
+		if detailed != nil {
+			return detailed
+		}
+		_ = body.Close() // it has appeared since
+		return err
+	})
+	if err == nil && info.Size < 0 {
+		info, err = b.find(ctx, key)
 	}
-	return Object{}, b.explain(ctx, "read", key, err)
+	if err != nil {
+		return Object{}, b.explain(ctx, "read", key, b.absentOrForbidden(ctx, key, err))
+	}
+	return objectFromInfo(key, info), nil
+}
+
+func objectFromInfo(key string, info minio.ObjectInfo) Object {
+	return Object{Key: key, Size: info.Size, ETag: info.ETag, Modified: info.LastModified}
+}
+
+// absentOrForbidden turns a 403 into NoSuchKey if a listing lacks the key. Ceph
+// answers 403 for a missing key to those who may list only a prefix.
+func (b bucket) absentOrForbidden(ctx context.Context, key string, err error) error {
+	if minio.ToErrorResponse(err).StatusCode != http.StatusForbidden {
+		return err
+	}
+	if _, listErr := b.find(ctx, key); isAbsent(listErr) || isTransient(listErr) {
+		return listErr
+	}
+	return err
+}
+
+// find describes an object by a listing, in which a key comes before all that begin with it.
+func (b bucket) find(ctx context.Context, key string) (found minio.ObjectInfo, err error) {
+	err = b.retry(ctx, func(s3 *minio.Core) error {
+		found = minio.ObjectInfo{}
+		for found = range s3.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix + key, Recursive: true, MaxKeys: 1}) {
+			break
+		}
+		return cmp.Or(ctx.Err(), found.Err)
+	})
+	if err == nil && found.Key != b.prefix+key {
+		err = minio.ErrorResponse{StatusCode: http.StatusNotFound, Code: minio.NoSuchKey}
+	}
+	return found, err
 }
 
 func (b bucket) List(ctx context.Context) ([]Object, error) { return b.list(ctx, true) }
 
 func (b bucket) ListTop(ctx context.Context) ([]Object, error) { return b.list(ctx, false) }
 
+// list resumes after its last object when a page fails, so each page has its own attempts.
 func (b bucket) list(ctx context.Context, deep bool) ([]Object, error) {
 	var objects []Object
-	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix, Recursive: deep}) {
-		if info.Err != nil {
-			return nil, b.explain(ctx, "list", "", info.Err)
+	options := minio.ListObjectsOptions{Prefix: b.prefix, Recursive: deep}
+	for complete := false; !complete; {
+		err := b.retry(ctx, func(s3 *minio.Core) error {
+			start := options.StartAfter
+			for info := range s3.ListObjectsIter(ctx, b.name, options) {
+				switch {
+				case info.Err != nil && options.StartAfter == start:
+					return info.Err
+				case info.Err != nil:
+					return nil
+				case !strings.HasSuffix(info.Key, "/") && info.Key > start:
+					objects = append(objects, objectFromInfo(strings.TrimPrefix(info.Key, b.prefix), info))
+					options.StartAfter = max(options.StartAfter, info.Key)
+				}
+			}
+			complete = true
+			return ctx.Err() // a cancelled listing just ends
+		})
+		if err != nil {
+			return nil, b.explain(ctx, "list", "", err)
 		}
-		if key := strings.TrimPrefix(info.Key, b.prefix); !strings.HasSuffix(info.Key, "/") {
-			objects = append(objects, Object{Key: key, Size: info.Size, ETag: info.ETag, Modified: info.LastModified})
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err // a cancelled listing just ends
 	}
 	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
 	return objects, nil
 }
 
-func (b bucket) Put(ctx context.Context, key string, content Content) error {
-	// A section reader can seek, so each part is retried and none is copied.
-	body := io.NewSectionReader(content, 0, content.Size())
-	_, err := b.client.Client.PutObject(ctx, b.name, b.prefix+key, body, content.Size(), minio.PutObjectOptions{
-		ContentType:          mime.TypeByExtension(path.Ext(key)),
-		NumThreads:           connections,
-		DisableContentSha256: true, // revisions carry their own, faster checksums
-	})
-	return b.explain(ctx, "write", key, err)
-}
-
 func (b bucket) Delete(ctx context.Context, key string) error {
-	err := b.client.RemoveObject(ctx, b.name, b.prefix+key, minio.RemoveObjectOptions{})
-	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+	err := b.retry(ctx, func(s3 *minio.Core) error {
+		return s3.RemoveObject(ctx, b.name, b.prefix+key, minio.RemoveObjectOptions{})
+	})
+	if err = b.absentOrForbidden(ctx, key, err); isAbsent(err) {
 		return nil
 	}
 	return b.explain(ctx, "delete", key, err)

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/minio/minio-go/v7"
 
@@ -30,7 +28,7 @@ func (b bucket) explain(ctx context.Context, action, key string, err error) erro
 	case fault.ReasonOf(err) != "":
 		return fmt.Errorf("cannot %s %s: %w", action, b.URI(key), err)
 	case minio.ToErrorResponse(err).Code == minio.NoSuchBucket:
-		return fault.New(fault.NotFound, "cannot %s %s: the bucket %q does not exist at %s: %w", action, b.URI(key), b.name, b.client.EndpointURL(), ErrNoBucket)
+		return fault.New(fault.NotFound, "cannot %s %s: the bucket %q does not exist at %s: %w", action, b.URI(key), b.name, b.endpoint, ErrNoBucket)
 	}
 	reason, cause := b.transportCause(err)
 	if response, ok := errors.AsType[minio.ErrorResponse](err); ok && response.StatusCode != 0 {
@@ -41,7 +39,7 @@ func (b bucket) explain(ctx context.Context, action, key string, err error) erro
 
 var (
 	errorCode  = regexp.MustCompile(`^([A-Z]+[a-z]+)+[A-Z]*$`)
-	regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)*-?[0-9]{0,2}$`)
+	regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)*-?[0-9]{0,3}$`)
 )
 
 func (b bucket) responseCause(action string, response minio.ErrorResponse) (fault.Reason, string) {
@@ -58,11 +56,13 @@ func (b bucket) responseCause(action string, response minio.ErrorResponse) (faul
 		return fault.AccessDenied, "the secret key is wrong (SignatureDoesNotMatch): check AWS_SECRET_ACCESS_KEY"
 	case "ExpiredToken", "InvalidToken", "InvalidTokenId":
 		return fault.AccessDenied, "the session token is expired or wrong (" + code + "): renew AWS_SESSION_TOKEN and its keys"
+	case "BadDigest":
+		return fault.StorageUnavailable, "the upload was damaged on its way (BadDigest): check the network, and try again"
 	case "RequestTimeTooSkewed":
 		return fault.AccessDenied, "this machine's clock is far from the store's (RequestTimeTooSkewed): set it right"
 	case "AuthorizationHeaderMalformed", "InvalidRegion", "PermanentRedirect", "IllegalLocationConstraintException":
 		if regionName.MatchString(response.Region) {
-			return fault.InvalidSettings, "the bucket is in another region (" + code + "): set the region to " + response.Region
+			return fault.InvalidSettings, "the bucket is in another region (" + code + "): set the region to " + response.Region + ", and the endpoint too if it names one"
 		}
 		return fault.InvalidSettings, "the store refused the request's region or key (" + code + "): check both"
 	}
@@ -73,19 +73,21 @@ func (b bucket) responseCause(action string, response minio.ErrorResponse) (faul
 			cause += ", and that it exists"
 		}
 		return fault.AccessDenied, cause
-	case status >= 500, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, code == "RequestTimeout", code == "NoSuchUpload":
+	case isThrottling(response):
+		return fault.StorageUnavailable, "the store is overloaded or limits the rate of requests (" + code + "): try again later"
+	case status >= 500, isTransient(response), code == "NoSuchUpload":
 		return fault.StorageUnavailable, "the store is failing (" + code + "): check its health and free space, and try again"
 	default:
-		return fault.InvalidSettings, fmt.Sprintf("%s refused the request (%s): check that this is the S3 API, with the right scheme, port and region", b.client.EndpointURL(), code)
+		return fault.InvalidSettings, fmt.Sprintf("%s refused the request (%s): check that this is the S3 API, with the right scheme, port and region", b.endpoint, code)
 	}
 }
 
 func (b bucket) transportCause(err error) (fault.Reason, string) {
-	endpoint := b.client.EndpointURL().String()
+	endpoint := b.endpoint.String()
 	if failure, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fault.InvalidSettings, fmt.Sprintf("%s is not trusted (%v): for a private CA, give its certificate as s3.caRef or --s3-ca", endpoint, failure.Err)
 	}
-	if strings.Contains(err.Error(), http.ErrSchemeMismatch.Error()) {
+	if isSchemeMismatch(err) {
 		return fault.InvalidSettings, endpoint + " speaks plain HTTP: begin the endpoint with http://"
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
@@ -94,7 +96,4 @@ func (b bucket) transportCause(err error) (fault.Reason, string) {
 	return fault.StorageUnavailable, endpoint + " broke off, or did not answer as S3 does: check the endpoint and the store's health"
 }
 
-func isNetworkError(err error) bool {
-	_, ok := errors.AsType[*url.Error](err)
-	return ok
-}
+func isAbsent(err error) bool { return minio.ToErrorResponse(err).Code == minio.NoSuchKey }

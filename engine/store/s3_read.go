@@ -3,10 +3,13 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 
 	"github.com/minio/minio-go/v7"
+
+	"kindred.dev/kindred/engine/fault"
 )
 
 func (b bucket) Open(ctx context.Context, object Object, offset, length int64) (io.ReadCloser, error) {
@@ -30,10 +33,28 @@ type rangeReader struct {
 	body        io.ReadCloser
 	// unwanted counts the bytes before offset, from a gateway that ignores Range.
 	unwanted int64
+	// unsized says that the body is the whole object, and that no header gave its length.
+	unsized bool
 }
 
+// request asks for the bytes as they are stored. Google and R2 decompress an object
+// that has Content-Encoding: gzip unless the client accepts gzip. A proxy may
+// take that as leave to compress any object, and is then asked again without it.
 func (r *rangeReader) request() error {
-	var options minio.GetObjectOptions
+	err := r.requestAs("gzip")
+	if reason := fault.ReasonOf(err); reason == fault.DataChanged || reason == fault.InvalidData {
+		return r.requestAs("identity")
+	}
+	return err
+}
+
+func accepting(encoding string) (options minio.GetObjectOptions) {
+	options.Set("Accept-Encoding", encoding)
+	return options
+}
+
+func (r *rangeReader) requestAs(encoding string) error {
+	b, key, options := r.bucket, r.object.Key, accepting(encoding)
 	err := options.SetRange(r.offset, r.end-1)
 	if r.object.ETag != "" {
 		err = errors.Join(err, options.SetMatchETag(r.object.ETag))
@@ -41,21 +62,39 @@ func (r *rangeReader) request() error {
 	if err != nil {
 		return err
 	}
-	body, info, header, err := r.bucket.client.GetObject(r.ctx, r.bucket.name, r.bucket.prefix+r.object.Key, options)
-	switch response := minio.ToErrorResponse(err); {
-	case response.Code == minio.NoSuchKey, response.StatusCode == http.StatusPreconditionFailed,
-		response.StatusCode == http.StatusRequestedRangeNotSatisfiable:
-		return changed(r.bucket.URI(r.object.Key))
+	var (
+		body   io.ReadCloser
+		info   minio.ObjectInfo
+		header http.Header
+	)
+	err = b.retry(r.ctx, func(s3 *minio.Core) (err error) {
+		body, info, header, err = s3.GetObject(r.ctx, b.name, b.prefix+key, options)
+		return err
+	})
+	err = b.absentOrForbidden(r.ctx, key, err)
+	switch status := minio.ToErrorResponse(err).StatusCode; {
+	case isAbsent(err), status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
+		return changed(b.URI(key))
 	case err != nil:
-		return r.bucket.explain(r.ctx, "read", r.object.Key, err)
+		return b.explain(r.ctx, "read", key, err)
 	case info.ETag != "" && info.ETag != r.object.ETag: // a gateway that ignores If-Match
-		return errors.Join(changed(r.bucket.URI(r.object.Key)), body.Close())
+		return errors.Join(changed(b.URI(key)), body.Close())
 	}
-	r.body, r.unwanted = body, 0
-	if header.Get("Content-Range") == "" {
-		r.unwanted = r.offset
+	start, size := int64(0), info.Size
+	if contentRange := header.Get("Content-Range"); contentRange != "" {
+		size = r.object.Size // which stays if the header has * for the total
+		_, _ = fmt.Sscanf(contentRange, "bytes %d-%d/%d", &start, new(int64), &size)
 	}
+	if start > r.offset || size >= 0 && size != r.object.Size {
+		return errors.Join(r.wrongLength(), body.Close())
+	}
+	r.body, r.unwanted, r.unsized = body, r.offset-start, size < 0
 	return nil
+}
+
+func (r *rangeReader) wrongLength() error {
+	return fault.New(fault.InvalidData, "%s is listed with %d bytes, but the store sends another number: store it without a Content-Encoding, and let no proxy alter it",
+		r.bucket.URI(r.object.Key), r.object.Size)
 }
 
 func (r *rangeReader) Read(buffer []byte) (int, error) {
@@ -68,7 +107,7 @@ func (r *rangeReader) Read(buffer []byte) (int, error) {
 			return n, nil // a broken body fails the next read too
 		}
 		_ = r.body.Close() // it is broken already
-		if attempt == attempts {
+		if attempt == attempts || fault.IsInput(err) {
 			return 0, r.bucket.explain(r.ctx, "read", r.object.Key, err)
 		}
 		if err := r.request(); err != nil {
@@ -84,7 +123,17 @@ func (r *rangeReader) readBody(buffer []byte) (int, error) {
 			return 0, err
 		}
 	}
-	return r.body.Read(buffer)
+	n, err := r.body.Read(buffer)
+	if r.unsized && r.offset+int64(n) == r.end {
+		// The range's last bytes are withheld unless the body ends where the object should.
+		rest := r.object.Size - r.end
+		if found, err := io.Copy(io.Discard, io.LimitReader(r.body, rest+1)); err != nil {
+			return 0, err
+		} else if found != rest {
+			return 0, r.wrongLength()
+		}
+	}
+	return n, err
 }
 
 func (r *rangeReader) Close() error { return r.body.Close() }

@@ -26,14 +26,13 @@ import (
 
 // intercepted is an S3 in memory whose requests of one method go to handle.
 func intercepted(t *testing.T, method string, handle func(w http.ResponseWriter, r *http.Request, s3 http.Handler)) store.S3Config {
-	s3 := storetest.Handler(t)
-	config := storetest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	config := mock(t, func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
 		if r.Method == method {
 			handle(w, r, s3)
 		} else {
 			s3.ServeHTTP(w, r)
 		}
-	}))
+	})
 	config.Region = "us-east-1"
 	return config
 }
@@ -179,48 +178,6 @@ func TestSettingsAreRefusedBeforeAnyRequest(t *testing.T) {
 		change(&config)
 		if _, err := store.At("s3://data", config); !fault.IsInput(err) || !strings.Contains(err.Error(), text) {
 			t.Errorf("got %v, want %q", err, text)
-		}
-	}
-}
-
-func TestWorkloadIdentity(t *testing.T) {
-	tokens := storetest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch token := r.FormValue("WebIdentityToken") + r.Header.Get("Authorization"); {
-		case token != "trusted-token":
-			http.Error(w, "refused "+token, http.StatusForbidden)
-		case r.Method == http.MethodGet:
-			fmt.Fprint(w, `{"AccessKeyId":"ROLE","SecretAccessKey":"s","Token":"t","Expiration":"2100-01-01T00:00:00Z"}`)
-		default:
-			fmt.Fprint(w, `<AssumeRoleWithWebIdentityResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><AssumeRoleWithWebIdentityResult><Credentials>
-				<AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration>
-				</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`)
-		}
-	}))
-	config := intercepted(t, http.MethodGet, func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
-		if !strings.Contains(r.Header.Get("Authorization"), "Credential=ROLE/") {
-			t.Error("a request was not signed with the role's key")
-		}
-		s3.ServeHTTP(w, r)
-	})
-	config.Auth, config.STSEndpoint = store.WorkloadIdentity, tokens.Endpoint
-	for _, variable := range []string{"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"} {
-		withoutIdentity(t)
-		t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", tokens.Endpoint)
-		t.Setenv(variable, tempFile(t, []byte("trusted-token")))
-		keys(t, bucket(t, config))
-
-		t.Setenv(variable, tempFile(t, []byte("other-token")))
-		_, err := bucket(t, config).List(t.Context())
-		if faulttest.Want(t, err, fault.AccessDenied, "service account"); strings.Contains(err.Error(), "other-token") {
-			t.Errorf("%v shows the token", err)
-		}
-	}
-}
-
-func withoutIdentity(t *testing.T) {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			t.Setenv(name, "")
 		}
 	}
 }

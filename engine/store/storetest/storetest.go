@@ -22,7 +22,7 @@ const Bucket = "data"
 
 // Config returns the settings and the keys for a server of this package.
 func Config(endpoint string) store.S3Config {
-	return store.S3Config{Endpoint: endpoint, AccessKeyID: "TESTACCESSKEY", SecretAccessKey: "test-secret-key"}
+	return store.S3Config{Endpoint: endpoint, AccessKeyID: "TESTACCESSKEY", SecretAccessKey: "test-secret-key", Backoff: time.Millisecond}
 }
 
 // Handler is an S3 in memory, which checks no signature.
