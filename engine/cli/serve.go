@@ -41,8 +41,7 @@ func (a *app) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer opened.Close()
-		return flags.serve(cmd, opened.Model, opened.Manifest)
+		return flags.serve(cmd, opened.Model, opened.Manifest, opened.Close)
 	}
 	return cmd
 }
@@ -72,7 +71,7 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return flags.serve(cmd, m, manifest)
+		return flags.serve(cmd, m, manifest, nil)
 	}
 	return cmd
 }
@@ -94,7 +93,7 @@ func addServeFlags(cmd *cobra.Command) *serveFlags {
 	return f
 }
 
-// resolve settles who may ask.
+// resolve chooses how requests are authenticated.
 func (f *serveFlags) resolve(cmd *cobra.Command) (err error) {
 	if _, _, err := net.SplitHostPort(f.address); err != nil {
 		return invalid("--listen takes a host and a port, such as 127.0.0.1:8080 or :8080, and not %q", f.address)
@@ -121,9 +120,11 @@ func (f *serveFlags) listen() (net.Listener, error) {
 	return listener, nil
 }
 
-func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest) error {
-	api := server.New(m, manifest, f.Options)
-	settleHeap()
+// serve calls free, unless it is nil, once no request uses m any more.
+func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest, free func() error) error {
+	api := server.New(server.NewSnapshot(m, manifest, free), f.Options)
+	defer api.Close()
+	tuneGC()
 	listener, err := f.listen()
 	if err != nil {
 		return err
@@ -132,9 +133,9 @@ func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revisio
 	return api.Serve(cmd.Context(), listener)
 }
 
-// settleHeap returns what building and indexing left behind, and keeps the heap
-// from doubling. Its bulk is indexes without pointers, which a collection skips.
-func settleHeap() {
+// tuneGC returns the garbage of building and indexing to the system, and keeps the
+// heap from doubling. Its bulk is indexes without pointers, which a collection skips.
+func tuneGC() {
 	const headroom = 16 << 20
 	debug.FreeOSMemory()
 	var heap runtime.MemStats

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,13 +19,14 @@ import (
 // call is one request being answered.
 type call struct {
 	*Server
+	*Snapshot
 	request
-	w                   http.ResponseWriter
-	r                   *http.Request
-	reply               reply
-	contentType         []string
-	inLane              bool
-	bodyLoan, replyLoan loan
+	w                       http.ResponseWriter
+	r                       *http.Request
+	reply                   reply
+	contentType             []string
+	holdsSlot               bool
+	bodyMemory, replyMemory reservation
 }
 
 var (
@@ -40,23 +42,29 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Clients move on between requests, which is the only safe moment.
 		w.Header().Set("Connection", "close")
 	}
-	w.Header()["Kindred-Revision"] = s.revision
-	e, ids := s.endpointOf(r.URL)
+	snapshot := s.acquire()
+	if snapshot == nil {
+		http.Error(w, "the server has stopped", http.StatusServiceUnavailable)
+		return
+	}
+	defer snapshot.release()
+	w.Header()["Kindred-Revision"] = snapshot.revisionHeader
+	e, ids := s.endpointOf(r)
 	c := calls.Get().(*call)
-	c.Server, c.w, c.r, c.ids, c.contentType = s, w, r, ids, jsonType
-	defer c.release()
+	c.Server, c.Snapshot, c.w, c.r, c.ids, c.contentType = s, snapshot, w, r, ids, jsonType
+	defer c.finish()
 	err := c.answer(&e.route)
-	c.leaveLane()
+	c.releaseSlot()
 	if err == nil && !e.open {
-		c.replyLoan, err = borrow(s.replies, int64(len(c.reply.Buf)))
+		c.replyMemory, err = reserve(s.replies, int64(len(c.reply.Buf)))
 	}
 	e.observe(c.send(err), time.Since(start))
 }
 
-func (c *call) release() {
-	c.leaveLane()
-	c.bodyLoan.repay()
-	c.replyLoan.repay()
+func (c *call) finish() {
+	c.releaseSlot()
+	c.bodyMemory.release()
+	c.replyMemory.release()
 	buffer := c.reply.Buf
 	if *c = (call{}); cap(buffer) <= 4*largeMessage {
 		c.reply.Buf = buffer[:0]
@@ -79,15 +87,16 @@ func (c *call) answer(route *route) error {
 // admit refuses the calls that a route does not take, whatever their parameters.
 func (c *call) admit(route *route) error {
 	header := c.w.Header()
-	switch method := c.r.Method; {
+	switch {
 	case c.LocalOnly && !IsLoopback(c.r.Host):
 		return refuse(http.StatusForbidden, "without a token this server answers only as localhost; to reach it by another name, start it with --token-file or --no-auth")
-	case route.method != "" && method != route.method && (method != http.MethodHead || route.method != http.MethodGet):
-		header.Set("Allow", route.method)
-		return refuse(http.StatusMethodNotAllowed, "%s takes %s", route.path, route.method)
+	case !route.takes(c.r.Method):
+		methods := methodsOf(route.path)
+		header.Set("Allow", strings.Join(methods, ", "))
+		return refuse(http.StatusMethodNotAllowed, "%s takes %s", route.path, strings.Join(methods, " or "))
 	case route.open:
 		return nil
-	case c.connections.tooLarge():
+	case c.connections.overLimit():
 		header.Set("Connection", "close")
 		return errOverloaded
 	case c.Tokens != nil && !c.Tokens.accept(c.r.Header.Get("Authorization")):

@@ -45,7 +45,7 @@ func serve(t *testing.T, data, catalog string, evaluation *evaluate.Options, o s
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := httptest.NewServer(server.New(m, manifest, o))
+	s := httptest.NewServer(server.New(server.NewSnapshot(m, manifest, nil), o))
 	t.Cleanup(s.Close)
 	return s.URL
 }

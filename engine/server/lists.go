@@ -30,7 +30,7 @@ func (c *call) personal(o recommend.Options) ([]recommend.Result, error) {
 	if unknown > 0 {
 		c.metrics.unknownItems.Add(float64(unknown))
 	}
-	if err := c.costlyIf(c.recommender.Costly(user, o)); err != nil {
+	if err := c.queueIf(c.recommender.Costly(user, o)); err != nil {
 		return nil, err
 	}
 	return c.recommender.Recommend(c.r.Context(), user, o)
@@ -120,7 +120,7 @@ func (c *call) similarUsers() error {
 }
 
 func (c *call) similar(mode matrix.Mode, row int32) error {
-	if err := c.costlyIf(mode != c.model.Settings.Mode); err != nil {
+	if err := c.queueIf(mode != c.model.Settings.Mode); err != nil {
 		return err
 	}
 	return c.list(c.recommender.Similar(mode, row, c.options))
@@ -129,7 +129,7 @@ func (c *call) similar(mode matrix.Mode, row int32) error {
 func (c *call) audience() error {
 	item, err := c.knownItem(c.ids[0])
 	if err == nil {
-		err = c.costlyIf(true)
+		err = c.queueIf(true)
 	}
 	if err != nil {
 		return err
@@ -142,7 +142,7 @@ func (c *call) popular() error { return c.list(c.recommender.Popular(c.anyUser()
 func (c *call) trending() error { return c.list(c.recommender.Trending(c.anyUser(), c.options)) }
 
 func (c *call) searchItems() error {
-	if err := c.costlyIf(true); err != nil {
+	if err := c.queueIf(true); err != nil {
 		return err
 	}
 	return c.list(c.recommender.Search(c.search, c.options))
@@ -160,7 +160,7 @@ func (c *call) prediction() error {
 	c.user = c.ids[0]
 	item, err := c.knownItem(c.ids[1])
 	if err == nil {
-		err = c.costlyIf(true)
+		err = c.queueIf(true)
 	}
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 // metrics have no id and no path from a request among their labels.
 type metrics struct {
 	handler  http.Handler
+	created  *prometheus.GaugeVec
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
 
@@ -24,14 +25,10 @@ type metrics struct {
 	personal, mixed, fallback  prometheus.Counter
 }
 
-func newMetrics(manifest *revision.Manifest) *metrics {
+func newMetrics() *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
-	with.NewGauge(prometheus.GaugeOpts{
-		Name: "kindred_serving_revision_created_seconds", Help: "When the served revision was built, in Unix time.",
-		ConstLabels: prometheus.Labels{"revision": manifest.Revision},
-	}).Set(float64(manifest.Created.Unix()))
 	unknown := with.NewCounterVec(prometheus.CounterOpts{
 		Name: "kindred_unknown_ids_total", Help: "Users and items that were asked about and are not in the model.",
 	}, []string{"kind"})
@@ -40,6 +37,9 @@ func newMetrics(manifest *revision.Manifest) *metrics {
 	}, []string{"fallback"})
 	return &metrics{
 		handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
+		created: with.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "kindred_serving_revision_created_seconds", Help: "When the served revision was built, in Unix time.",
+		}, []string{"revision"}),
 		requests: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "kindred_http_requests_total", Help: "Requests, by route and status.",
 		}, []string{"route", "code"}),
@@ -53,6 +53,11 @@ func newMetrics(manifest *revision.Manifest) *metrics {
 		mixed:        lists.WithLabelValues("some"),
 		fallback:     lists.WithLabelValues("all"),
 	}
+}
+
+func (m *metrics) setRevision(manifest *revision.Manifest) {
+	m.created.Reset()
+	m.created.WithLabelValues(manifest.Revision).Set(float64(manifest.Created.Unix()))
 }
 
 // observer returns what records a route's requests.

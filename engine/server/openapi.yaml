@@ -35,6 +35,32 @@ paths:
         "401": *problem
         "503": &overloaded {$ref: "#/components/responses/Unavailable"}
         default: *problem
+    post:
+      operationId: recommendForUserByPost
+      summary: The same, with the options in the body.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: &itemOptions
+                  <<: &listOptions
+                    "n": {$ref: "#/components/schemas/n"}
+                    offset: {$ref: "#/components/schemas/offset"}
+                    exclude: {$ref: "#/components/schemas/exclude"}
+                    only: {$ref: "#/components/schemas/only"}
+                  filter: {$ref: "#/components/schemas/filter"}
+                  cap: {$ref: "#/components/schemas/cap"}
+                  boost: {$ref: "#/components/schemas/boost"}
+                  fields: {$ref: "#/components/schemas/fields"}
+                repeats: {$ref: "#/components/schemas/repeats"}
+                fallback: {$ref: "#/components/schemas/fallback"}
+                explain: {$ref: "#/components/schemas/explain"}
+                minDeviation: {$ref: "#/components/schemas/minDeviation"}
+      responses: *list
 
   /v1/recommendations:
     post:
@@ -93,10 +119,24 @@ paths:
       operationId: similarItems
       summary: An item's nearest items, of which the model has k.
       parameters: [*id, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
-        {name: fallback, in: query, schema: {type: boolean, default: false, description: Fill the list with popular items.}}]
+        {name: fallback, in: query, schema: &noFallback {type: boolean, default: false, description: Fill the list with popular items.}}]
       responses: &listOrMissing
         <<: *list
         "404": *problem
+    post:
+      operationId: similarItemsByPost
+      summary: The same, with the options in the body.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *itemOptions
+                fallback: *noFallback
+      responses: *listOrMissing
 
   /v1/users/{id}/predictions/{item}:
     get:
@@ -113,15 +153,33 @@ paths:
     get:
       operationId: popular
       summary: The items with the most users.
-      parameters: &chart [*n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
-        {name: user, in: query, schema: {type: string, description: Leave out this user's items.}}]
+      parameters: &popularity [*n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
+        {name: user, in: query, schema: &withoutUser {type: string, description: Leave out this user's items.}}]
+      responses: *list
+    post:
+      operationId: popularByPost
+      summary: The same, with the options in the body.
+      requestBody: &popularityBody
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *itemOptions
+                user: *withoutUser
       responses: *list
 
   /v1/trending:
     get:
       operationId: trending
       summary: The items with the most recent activity. Not found if the data has no times.
-      parameters: *chart
+      parameters: *popularity
+      responses: *listOrMissing
+    post:
+      operationId: trendingByPost
+      summary: The same, with the options in the body.
+      requestBody: *popularityBody
       responses: *listOrMissing
 
   /v1/items:
@@ -129,7 +187,22 @@ paths:
       operationId: searchItems
       summary: Items by id or title, the most popular first.
       parameters: [*n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
-        {name: q, in: query, schema: {type: string, maxLength: 1000, description: "Words that must all occur, in any case."}}]
+        {name: q, in: query, schema: &words {type: string, maxLength: 1000, description: "Words that must all occur, in any case."}}]
+      responses: *list
+
+  /v1/search:
+    post:
+      operationId: searchItemsByPost
+      summary: The same as GET /v1/items, with the options in the body.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *itemOptions
+                q: *words
       responses: *list
 
   /v1/model:
@@ -150,6 +223,19 @@ paths:
       responses: &optIn
         <<: *listOrMissing
         "403": *problem
+    post:
+      operationId: similarUsersByPost
+      summary: The same, with the options in the body.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *listOptions
+      responses: *optIn
 
   /v1/items/{id}/audience:
     get:
@@ -157,12 +243,39 @@ paths:
       summary: The users for whom an item scores highest. Needs serving.listUsers.
       parameters: [*id, *n, *offset, *exclude, *only, *repeats]
       responses: *optIn
+    post:
+      operationId: audienceByPost
+      summary: The same, with the options in the body.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *listOptions
+                repeats: {$ref: "#/components/schemas/repeats"}
+      responses: *optIn
 
   /v1/users/{id}/history:
     get:
       operationId: history
       summary: A user's items, with their values as scores. Needs serving.listUsers.
       parameters: [*id, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields]
+      responses: *optIn
+    post:
+      operationId: historyByPost
+      summary: The same, with the options in the body.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                <<: *itemOptions
       responses: *optIn
 
   /healthz:

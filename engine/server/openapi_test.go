@@ -30,8 +30,12 @@ func document(t *testing.T, s *Server) *openapi3.T {
 func TestOpenAPIListsEveryRouteAndParameter(t *testing.T) {
 	doc := document(t, shop(t, matrix.ItemMode, Options{}))
 	served := slices.DeleteFunc(slices.Clone(routes), func(r route) bool { return r.path == otherPaths })
-	if doc.Paths.Len() != len(served) {
-		t.Errorf("%d paths for %d routes", doc.Paths.Len(), len(served))
+	operations := 0
+	for _, item := range doc.Paths.Map() {
+		operations += len(item.Operations())
+	}
+	if operations != len(served) {
+		t.Errorf("%d operations for %d routes", operations, len(served))
 	}
 	for _, route := range served {
 		item := doc.Paths.Value(route.path)
@@ -83,7 +87,7 @@ func TestExchangesFitOpenAPI(t *testing.T) {
 		w := do(s, newRequest(line))
 		input := &openapi3filter.RequestValidationInput{Request: r, PathParams: wildcards, Route: route, Options: options}
 		if w.Code == http.StatusOK {
-			succeeded[route.Path] = true
+			succeeded[route.Method+" "+route.Path] = true
 			if err := openapi3filter.ValidateRequest(t.Context(), input); err != nil {
 				t.Errorf("%s: %v", line, err)
 			}

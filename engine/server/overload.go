@@ -25,7 +25,7 @@ const (
 	// maxConnections is the number past which the API sheds requests. As many
 	// again are accepted, to be told so and to answer probes.
 	maxConnections = 4096
-	// memoryBudget is that of the large bodies in hand, and again that of the large
+	// memoryBudget is that of the large bodies being read, and again that of the large
 	// replies being sent, so that waiting requests never cost a finished one its reply.
 	memoryBudget = 16 << 20
 	// largeMessage is the size from which a body or reply counts against memoryBudget.
@@ -39,20 +39,20 @@ const (
 
 var errOverloaded = &problemError{Status: http.StatusServiceUnavailable, Detail: "the server is overloaded; try again in a second, or add replicas"}
 
-// crowd counts the open connections.
-type crowd struct {
+// connLimiter counts the open connections against a limit.
+type connLimiter struct {
 	count atomic.Int64
 	limit int64
-	// passed is signalled when a connection takes the count past the limit.
-	passed chan struct{}
+	// exceeded is signalled when a connection takes the count past the limit.
+	exceeded chan struct{}
 }
 
-func (c *crowd) track(_ net.Conn, state http.ConnState) {
+func (c *connLimiter) track(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
 		if c.count.Add(1) > c.limit {
 			select {
-			case c.passed <- struct{}{}:
+			case c.exceeded <- struct{}{}:
 			default:
 			}
 		}
@@ -62,76 +62,76 @@ func (c *crowd) track(_ net.Conn, state http.ConnState) {
 	}
 }
 
-func (c *crowd) tooLarge() bool { return c.count.Load() > c.limit }
+func (c *connLimiter) overLimit() bool { return c.count.Load() > c.limit }
 
-// lane lets costly requests run on all threads but one, which stays free for
-// cheap requests and probes. A few more wait their turn.
-type lane struct {
+// workQueue lets costly requests run on all threads but one, which stays free for
+// cheap requests and probes. A bounded number wait for a slot.
+type workQueue struct {
 	running, admitted chan struct{}
 }
 
-func newLane() *lane {
+func newWorkQueue() *workQueue {
 	slots := max(1, parallel.Threads()-1)
-	return &lane{make(chan struct{}, slots), make(chan struct{}, slots*(1+queuePerSlot))}
+	return &workQueue{make(chan struct{}, slots), make(chan struct{}, slots*(1+queuePerSlot))}
 }
 
-func (l *lane) enter(ctx context.Context) bool {
+func (q *workQueue) enter(ctx context.Context) bool {
 	select {
-	case l.admitted <- struct{}{}:
+	case q.admitted <- struct{}{}:
 	default:
 		return false
 	}
 	select {
-	case l.running <- struct{}{}:
+	case q.running <- struct{}{}:
 		return true
 	case <-time.After(maxWait):
 	case <-ctx.Done():
 	}
-	<-l.admitted
+	<-q.admitted
 	return false
 }
 
-func (l *lane) leave() {
-	<-l.running
-	<-l.admitted
+func (q *workQueue) leave() {
+	<-q.running
+	<-q.admitted
 }
 
-// costlyIf moves the call to the costly lane, where it stays until its reply is made.
-func (c *call) costlyIf(costly bool) error {
-	if costly && !c.inLane {
-		if c.inLane = c.costly.enter(c.r.Context()); !c.inLane {
+// queueIf takes a slot of the work queue for a costly call, which holds it until its reply is made.
+func (c *call) queueIf(costly bool) error {
+	if costly && !c.holdsSlot {
+		if c.holdsSlot = c.costly.enter(c.r.Context()); !c.holdsSlot {
 			return errOverloaded
 		}
 	}
 	return nil
 }
 
-func (c *call) leaveLane() {
-	if c.inLane {
-		c.inLane = false
+func (c *call) releaseSlot() {
+	if c.holdsSlot {
+		c.holdsSlot = false
 		c.costly.leave()
 	}
 }
 
-// loan is a call's share of a memory budget.
-type loan struct {
-	from *semaphore.Weighted
-	size int64
+// reservation is a call's share of a memory budget.
+type reservation struct {
+	budget *semaphore.Weighted
+	size   int64
 }
 
-// borrow charges a message to a budget, if it is large.
-func borrow(budget *semaphore.Weighted, size int64) (loan, error) {
+// reserve charges a message to a budget, if it is large.
+func reserve(budget *semaphore.Weighted, size int64) (reservation, error) {
 	if size = min(size, memoryBudget/2); size < largeMessage {
-		return loan{}, nil
+		return reservation{}, nil
 	}
 	if !budget.TryAcquire(size) {
-		return loan{}, errOverloaded
+		return reservation{}, errOverloaded
 	}
-	return loan{budget, size}, nil
+	return reservation{budget, size}, nil
 }
 
-func (l loan) repay() {
-	if l.size > 0 {
-		l.from.Release(l.size)
+func (r reservation) release() {
+	if r.size > 0 {
+		r.budget.Release(r.size)
 	}
 }

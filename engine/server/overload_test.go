@@ -47,7 +47,7 @@ func TestCostlyRequestsStarveNoOthers(t *testing.T) {
 		expectShed(t, s, `/v1/recommendations {"history":[{"item":"x"}]}`)
 		expectOK(t, s, "/v1/users/a/recommendations", "/readyz", "/metrics")
 		if waited := time.Since(start); waited > 0 {
-			t.Errorf("a full lane made others wait %s", waited)
+			t.Errorf("a full queue made others wait %s", waited)
 		}
 		waiting.Wait()
 		s.costly.leave()

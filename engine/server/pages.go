@@ -82,8 +82,8 @@ func (c *call) notFound() error {
 	return refuse(http.StatusNotFound, "there is no such route; /openapi.json lists them, and a slash in an id is written %%2F")
 }
 
-// card describes the model. It leaves out where the data is kept.
-func (c *call) card() error {
+// modelCard describes the model. It leaves out where the data is kept.
+func (c *call) modelCard() error {
 	m, fields := c.manifest, []string{}
 	if c.model.Catalog != nil {
 		for _, field := range c.model.Catalog.Fields {

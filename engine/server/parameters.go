@@ -28,9 +28,9 @@ var parameters = map[string]parameter{
 	"exclude": texts(splitIDs, func(c *call) *[]string { return &c.options.Exclude }),
 	"only":    texts(splitIDs, func(c *call) *[]string { return &c.options.Only }),
 	"items":   texts(splitIDs, func(c *call) *[]string { return &c.options.Only }),
-	"filter":  texts(whole, func(c *call) *[]string { return &c.options.Filter }),
-	"cap":     texts(whole, func(c *call) *[]string { return &c.options.Cap }),
-	"boost":   texts(whole, func(c *call) *[]string { return &c.options.Boost }),
+	"filter":  texts(unsplit, func(c *call) *[]string { return &c.options.Filter }),
+	"cap":     texts(unsplit, func(c *call) *[]string { return &c.options.Cap }),
+	"boost":   texts(unsplit, func(c *call) *[]string { return &c.options.Boost }),
 	"fields":  texts(splitNames, func(c *call) *[]string { return &c.names }),
 
 	"repeats":  flag(func(c *call, on bool) { c.options.Repeats = on }),
@@ -53,11 +53,11 @@ func literal[T any](expected string, parse func(string) (T, error), set func(*ca
 		set(c, value)
 		return nil
 	}
-	return parameter{text: read, json: func(c *call, d *jx.Decoder) error { return read(c, spelling(d)) }}
+	return parameter{text: read, json: func(c *call, d *jx.Decoder) error { return read(c, rawValue(d)) }}
 }
 
-// spelling returns the next value as it is written.
-func spelling(d *jx.Decoder) string {
+// rawValue returns the next value as it is written.
+func rawValue(d *jx.Decoder) string {
 	raw, _ := d.Raw() // the document is valid
 	return strings.TrimSpace(string(raw))
 }
@@ -130,7 +130,7 @@ func texts(split func(*call, string) []string, list func(*call) *[]string) param
 	return p
 }
 
-func whole(_ *call, text string) []string {
+func unsplit(_ *call, text string) []string {
 	if text == "" {
 		return nil
 	}
@@ -138,7 +138,7 @@ func whole(_ *call, text string) []string {
 }
 
 func splitIDs(c *call, text string) []string {
-	if c.ofUsers {
+	if c.listsUsers {
 		return c.recommender.SplitUsers(text)
 	}
 	return c.recommender.SplitItems(text)
@@ -175,7 +175,7 @@ func readEvent(d *jx.Decoder) (event recommend.Event, err error) {
 		case string(name) == "item" && kind == jx.String:
 			event.Item, err = d.Str()
 		case string(name) == "value" && kind == jx.Number:
-			value, _ := strconv.ParseFloat(spelling(d), 64) // too great a number is infinite, and refused as such
+			value, _ := strconv.ParseFloat(rawValue(d), 64) // too great a number is infinite, and refused as such
 			event.Value = &value
 		case string(name) == "value" && kind == jx.Null:
 			err = d.Skip()

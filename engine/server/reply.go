@@ -27,16 +27,16 @@ func (r *reply) number(before string, number float32) {
 	r.Buf = strconv.AppendFloat(append(r.Buf, before...), float64(number), 'g', -1, 32)
 }
 
-// scored begins a list's next object.
-func (r *reply) scored(id string, score float32, source recommend.Source) {
+// beginResult begins a list's next object.
+func (r *reply) beginResult(id string, score float32, source recommend.Source) {
 	r.open(`{"id":`)
 	r.StrEscape(id)
 	r.number(`,"score":`, score)
 	r.Buf = append(append(append(r.Buf, `,"source":"`...), source...), '"')
 }
 
-// described adds an item's title and attributes, as far as they are among fields and exist.
-func (r *reply) described(item int32, fields []*catalog.Field) {
+// itemFields adds an item's title and attributes, as far as they are among fields and exist.
+func (r *reply) itemFields(item int32, fields []*catalog.Field) {
 	for _, field := range fields {
 		if codes := field.Of(item); field.Name == catalog.Title && len(codes) > 0 {
 			r.raw(`,"title":`)
@@ -76,22 +76,22 @@ func (c *call) list(results []recommend.Result, err error) error {
 // writeList writes results, and after them ids that the model lacks.
 func (c *call) writeList(results []recommend.Result, unknown []string) {
 	ids, r := &c.model.Interactions.Items, &c.reply
-	if c.ofUsers {
+	if c.listsUsers {
 		ids = &c.model.Interactions.Users
 	}
 	r.raw(`{"revision":`)
 	r.StrEscape(c.manifest.Revision)
 	r.raw(`,"items":[`)
 	for _, result := range results {
-		r.scored(ids.At(result.Index), result.Score, result.Source)
-		r.described(result.Index, c.fields)
+		r.beginResult(ids.At(result.Index), result.Score, result.Source)
+		r.itemFields(result.Index, c.fields)
 		if result.Why != nil {
 			c.writeExplanation(result.Why)
 		}
 		r.raw("}")
 	}
 	for _, id := range unknown {
-		r.scored(id, 0, "unknown")
+		r.beginResult(id, 0, "unknown")
 		r.raw("}")
 	}
 	r.raw("]}\n")
@@ -105,7 +105,7 @@ func (c *call) writeExplanation(why *recommend.Explanation) {
 		r.StrEscape(c.model.Interactions.Items.At(reason.Item))
 		r.number(`,"value":`, reason.Value)
 		r.number(`,"contribution":`, reason.Contribution)
-		r.described(reason.Item, c.fields)
+		r.itemFields(reason.Item, c.fields)
 		r.raw("}")
 	}
 	r.number(`],"remainder":`, why.Remainder)

@@ -24,8 +24,8 @@ type request struct {
 	user    string
 	history []recommend.Event
 	search  string
-	// ofUsers says that the list holds users.
-	ofUsers bool
+	// listsUsers says that the list holds users.
+	listsUsers bool
 	// names are those of fields, as they were asked for.
 	names  []string
 	fields []*catalog.Field
@@ -35,7 +35,7 @@ type request struct {
 
 // parse reads the route's parameters.
 func (c *call) parse(route *route) error {
-	c.options, c.ofUsers = route.defaults, route.ofUsers
+	c.options, c.listsUsers = route.defaults, route.listsUsers
 	err := c.parseQuery(route)
 	if err == nil && route.method == http.MethodPost {
 		err = c.parseBody(route)
@@ -46,7 +46,7 @@ func (c *call) parse(route *route) error {
 	if c.fields, err = c.recommender.Fields(c.names); err != nil {
 		return err
 	}
-	return c.costlyIf(c.options.Offset+c.options.N > longList)
+	return c.queueIf(c.options.Offset+c.options.N > longList)
 }
 
 func (c *call) parseQuery(route *route) error {
@@ -79,7 +79,7 @@ func (c *call) parseBody(route *route) error {
 	if err != nil || len(body) == 0 {
 		return err
 	}
-	if err := c.costlyIf(len(body) >= largeMessage); err != nil {
+	if err := c.queueIf(len(body) >= largeMessage); err != nil {
 		return err
 	}
 	d := jx.DecodeBytes(body)
@@ -127,7 +127,7 @@ func (c *call) parameter(route *route, name string) (parameter, error) {
 
 var errBodyTooLarge = refuse(http.StatusRequestEntityTooLarge, "the body is larger than the limit of %d bytes", maxBody)
 
-// readBody borrows for the whole of a large body at once. Piece by piece, many
+// readBody reserves memory for the whole of a large body at once. Piece by piece, many
 // requests would each get a part of the budget, and none enough.
 func (c *call) readBody() ([]byte, error) {
 	size := c.r.ContentLength
@@ -140,7 +140,7 @@ func (c *call) readBody() ([]byte, error) {
 		if size < 0 {
 			size = maxBody
 		}
-		if c.bodyLoan, err = borrow(c.bodies, size); err != nil {
+		if c.bodyMemory, err = reserve(c.bodies, size); err != nil {
 			return nil, err
 		}
 		body.Grow(int(size))

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 	"kindred.dev/kindred/engine/recommend"
 )
 
-// route is one path of the API. Tests hold openapi.yaml to these.
+// route is one method and path of the API. Tests hold openapi.yaml to these.
 type route struct {
 	method, path string
 	answer       func(*call) error
@@ -21,41 +22,44 @@ type route struct {
 	open bool
 	// optIn routes need Options.ListUsers.
 	optIn bool
-	// ofUsers routes list users, where others list items.
-	ofUsers bool
+	// listsUsers routes list users, where others list items.
+	listsUsers bool
+	// postPath is the path of a list's POST form, if that is not its own.
+	postPath string
 }
 
 const get, post = http.MethodGet, http.MethodPost
 
 var (
-	ten = recommend.Options{N: 10}
+	topTen = recommend.Options{N: 10}
 
-	ofAnyList  = []string{"n", "offset", "exclude", "only"}
-	ofCatalog  = []string{"filter", "cap", "boost", "fields"}
-	ofItems    = slices.Concat(ofAnyList, ofCatalog)
-	ofPersonal = []string{"repeats", "fallback", "explain", "minDeviation"}
+	listParameters     = []string{"n", "offset", "exclude", "only"}
+	catalogParameters  = []string{"filter", "cap", "boost", "fields"}
+	itemParameters     = slices.Concat(listParameters, catalogParameters)
+	personalParameters = []string{"repeats", "fallback", "explain", "minDeviation"}
 )
 
-var routes = []route{
-	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: ten,
-		parameters: slices.Concat(ofItems, ofPersonal)},
-	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: ten,
-		parameters: slices.Concat([]string{"user", "history"}, ofItems, ofPersonal)},
+var routes = withPostForms([]route{
+	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen,
+		parameters: slices.Concat(itemParameters, personalParameters)},
+	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen,
+		parameters: slices.Concat([]string{"user", "history"}, itemParameters, personalParameters)},
 	{method: post, path: "/v1/rank", answer: (*call).rank, defaults: recommend.Options{Repeats: true},
-		parameters: slices.Concat([]string{"items", "user", "history", "n", "offset", "exclude"}, ofCatalog, ofPersonal)},
+		parameters: slices.Concat([]string{"items", "user", "history", "n", "offset", "exclude"}, catalogParameters, personalParameters)},
 	{method: get, path: "/v1/items/{id}/similar", answer: (*call).similarItems, defaults: recommend.Options{N: 10, NoFallback: true},
-		parameters: slices.Concat(ofItems, []string{"fallback"})},
+		parameters: slices.Concat(itemParameters, []string{"fallback"})},
 	{method: get, path: "/v1/users/{id}/predictions/{item}", answer: (*call).prediction},
-	{method: get, path: "/v1/popular", answer: (*call).popular, defaults: ten, parameters: slices.Concat([]string{"user"}, ofItems)},
-	{method: get, path: "/v1/trending", answer: (*call).trending, defaults: ten, parameters: slices.Concat([]string{"user"}, ofItems)},
-	{method: get, path: "/v1/items", answer: (*call).searchItems, defaults: ten, parameters: slices.Concat([]string{"q"}, ofItems)},
-	{method: get, path: "/v1/model", answer: (*call).card},
+	{method: get, path: "/v1/popular", answer: (*call).popular, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},
+	{method: get, path: "/v1/trending", answer: (*call).trending, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},
+	{method: get, path: "/v1/items", answer: (*call).searchItems, defaults: topTen, parameters: slices.Concat([]string{"q"}, itemParameters),
+		postPath: "/v1/search"},
+	{method: get, path: "/v1/model", answer: (*call).modelCard},
 
-	{method: get, path: "/v1/users/{id}/similar", answer: (*call).similarUsers, defaults: ten, optIn: true, ofUsers: true,
-		parameters: ofAnyList},
-	{method: get, path: "/v1/items/{id}/audience", answer: (*call).audience, defaults: ten, optIn: true, ofUsers: true,
-		parameters: slices.Concat(ofAnyList, []string{"repeats"})},
-	{method: get, path: "/v1/users/{id}/history", answer: (*call).userHistory, defaults: ten, optIn: true, parameters: ofItems},
+	{method: get, path: "/v1/users/{id}/similar", answer: (*call).similarUsers, defaults: topTen, optIn: true, listsUsers: true,
+		parameters: listParameters},
+	{method: get, path: "/v1/items/{id}/audience", answer: (*call).audience, defaults: topTen, optIn: true, listsUsers: true,
+		parameters: slices.Concat(listParameters, []string{"repeats"})},
+	{method: get, path: "/v1/users/{id}/history", answer: (*call).userHistory, defaults: topTen, optIn: true, parameters: itemParameters},
 
 	{method: get, path: "/healthz", answer: (*call).healthy, open: true},
 	{method: get, path: "/readyz", answer: (*call).ready, open: true},
@@ -63,6 +67,30 @@ var routes = []route{
 	{method: get, path: "/openapi.json", answer: (*call).openAPI, open: true},
 	{method: get, path: "/", answer: (*call).explorer, open: true},
 	{path: otherPaths, answer: (*call).notFound, open: true},
+})
+
+// withPostForms gives each list that is asked for by GET a POST form, since a URL cannot hold thousands of ids.
+func withPostForms(routes []route) (all []route) {
+	for _, r := range routes {
+		if all = append(all, r); r.method == get && slices.Contains(r.parameters, "exclude") {
+			r.method, r.path = post, cmp.Or(r.postPath, r.path)
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+func (r *route) takes(method string) bool {
+	return r.method == "" || method == r.method || method == http.MethodHead && r.method == get
+}
+
+func methodsOf(path string) (methods []string) {
+	for _, r := range routes {
+		if r.path == path {
+			methods = append(methods, r.method)
+		}
+	}
+	return methods
 }
 
 // otherPaths stands for all that no route has. Its route comes last.
@@ -99,15 +127,20 @@ func (e *endpoint) match(path string) (ids pathIDs, ok bool) {
 	return ids, path == ""
 }
 
-func (s *Server) endpointOf(u *url.URL) (*endpoint, pathIDs) {
-	path := u.EscapedPath()
+// endpointOf returns the endpoint of a request's path and method, or else one
+// of its path, which will refuse the method.
+func (s *Server) endpointOf(r *http.Request) (*endpoint, pathIDs) {
+	path, refusing := r.URL.EscapedPath(), &s.endpoints[len(s.endpoints)-1]
 	for i := range s.endpoints {
-		if ids, ok := s.endpoints[i].match(path); ok {
+		e := &s.endpoints[i]
+		if ids, ok := e.match(path); ok && e.takes(r.Method) {
 			for at, escaped := range ids {
 				ids[at], _ = url.PathUnescape(escaped) // EscapedPath is well formed
 			}
-			return &s.endpoints[i], ids
+			return e, ids
+		} else if ok {
+			refusing = e
 		}
 	}
-	return &s.endpoints[len(s.endpoints)-1], pathIDs{}
+	return refusing, pathIDs{}
 }

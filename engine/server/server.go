@@ -1,4 +1,4 @@
-// Package server answers the HTTP API of one revision, and serves its explorer.
+// Package server answers the HTTP API of a model, and serves its explorer.
 // docs/api.md and openapi.yaml describe the API.
 package server
 
@@ -11,15 +11,12 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/netutil"
 	"golang.org/x/sync/semaphore"
-
-	"kindred.dev/kindred/engine/model"
-	"kindred.dev/kindred/engine/recommend"
-	"kindred.dev/kindred/engine/revision"
 )
 
 // The time-outs of a connection.
@@ -44,41 +41,34 @@ type Options struct {
 	DrainDelay time.Duration
 }
 
-// Server is the API of one revision.
+// Server answers the API from its current snapshot.
 type Server struct {
 	Options
-	recommender *recommend.Recommender
-	model       *model.Model
-	manifest    *revision.Manifest
-	// revision is the value of the header that names it.
-	revision  []string
+	current   atomic.Pointer[Snapshot]
+	replacing sync.Mutex
 	endpoints []endpoint
 	metrics   *metrics
 
-	connections     crowd
+	connections     connLimiter
 	bodies, replies *semaphore.Weighted
-	costly          *lane
+	costly          *workQueue
 	draining        atomic.Bool
 }
 
-// New returns a server that is ready to answer from m, which manifest describes.
-func New(m *model.Model, manifest *revision.Manifest, o Options) *Server {
+// New returns a server that is ready to answer from a snapshot, which it then owns.
+func New(snapshot *Snapshot, o Options) *Server {
 	s := &Server{
 		Options:     o,
-		recommender: recommend.New(m),
-		model:       m,
-		manifest:    manifest,
-		revision:    []string{manifest.Revision},
-		metrics:     newMetrics(manifest),
+		metrics:     newMetrics(),
 		bodies:      semaphore.NewWeighted(memoryBudget),
 		replies:     semaphore.NewWeighted(memoryBudget),
-		connections: crowd{limit: maxConnections, passed: make(chan struct{}, 1)},
-		costly:      newLane(),
+		connections: connLimiter{limit: maxConnections, exceeded: make(chan struct{}, 1)},
+		costly:      newWorkQueue(),
 	}
-	s.recommender.Prepare()
 	for _, route := range routes {
 		s.endpoints = append(s.endpoints, endpoint{route, wildcard.Split(route.path, -1), s.metrics.observer(route.path)})
 	}
+	s.Replace(snapshot)
 	return s
 }
 
@@ -101,7 +91,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		select {
 		case err := <-failed:
 			return err
-		case <-s.connections.passed:
+		case <-s.connections.exceeded:
 			// This closes the idle connections, with which one careless client could shut all others out.
 			server.SetKeepAlivesEnabled(false)
 			server.SetKeepAlivesEnabled(true)

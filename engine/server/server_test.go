@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -37,11 +39,11 @@ func shop(t testing.TB, mode matrix.Mode, o Options) *Server {
 }
 
 func serverOf(m *model.Model, o Options) *Server {
-	return New(m, &revision.Manifest{Summary: revision.Summary{
+	return New(NewSnapshot(m, &revision.Manifest{Summary: revision.Summary{
 		Revision:   "r1",
 		Counts:     revision.Counts{Users: m.Interactions.Users.Len(), Items: m.Interactions.Items.Len(), Interactions: m.Interactions.ByUser.Entries()},
 		Evaluation: &evaluate.Result{Users: 2, Metrics: evaluate.Metrics{"ndcg@10": 0.5}, Popularity: evaluate.Metrics{"ndcg@10": 0.25}},
-	}}, o)
+	}}, nil), o)
 }
 
 // newRequest reads "/path" as a GET, and "/path body" as a POST.
@@ -106,6 +108,14 @@ var lists = map[string]string{
 	"/v1/users/d/history":                                                                                      "x z",
 	"/v1/popular?user=a":                                                                                       "y w z",
 	"/v1/trending":                                                                                             "z w y",
+	`/v1/users/a/recommendations {"exclude":["y"]}`:                                                            "z w",
+	`/v1/items/x/similar {"only":["z"]}`:                                                                       "z",
+	`/v1/users/b/similar {"exclude":["a","e"]}`:                                                                "c d",
+	`/v1/items/y/audience {"offset":1}`:                                                                        "d",
+	`/v1/users/d/history {}`:                                                                                   "x z",
+	`/v1/popular?n=2 {"user":"a"}`:                                                                             "y w",
+	`/v1/trending {"only":[]}`:                                                                                 "",
+	`/v1/search {"q":"kettle"}`:                                                                                "x",
 	"/v1/items?q=CAF%C3%89":                                                                                    "y",
 }
 
@@ -117,6 +127,24 @@ func TestLists(t *testing.T) {
 				t.Errorf("%s mode, %s: got %q, want %q", mode, line, got, want)
 			}
 		}
+	}
+}
+
+func TestEveryListTakesTheMostIDsByPOST(t *testing.T) {
+	s := shop(t, matrix.ItemMode, Options{ListUsers: true})
+	body := ` {"exclude":[` + strings.Repeat(`"00000000-0000-0000-0000-000000000000",`, 9998) + `"z","d"]}`
+	for _, route := range routes {
+		if route.method != get || !slices.Contains(route.parameters, "n") {
+			continue
+		}
+		fill := strings.NewReplacer("users/{id}", "users/b", "{id}", "x").Replace
+		want := do(s, newRequest(fill(route.path)+"?exclude=z,d"))
+		if got := do(s, newRequest(fill(cmp.Or(route.postPath, route.path))+body)); got.Code != http.StatusOK || got.Body.String() != want.Body.String() {
+			t.Errorf("%s:\ngot  %swant %s", route.path, got.Body, want.Body)
+		}
+	}
+	if w := do(s, httptest.NewRequest(http.MethodPut, "/v1/popular", nil)); w.Header().Get("Allow") != "GET, POST" {
+		t.Errorf("a PUT got %d, and Allow: %s", w.Code, w.Header().Get("Allow"))
 	}
 }
 
@@ -217,6 +245,9 @@ var refusals = []struct {
 	{"/v1/users/a/b/recommendations", 404, ""},
 	{"/v1/users/a/recommendations/", 404, ""},
 	{"/v1/rank", 405, ""},
+	{"/v1/model {}", 405, ""},
+	{"/v1/users/a/history {}", 403, ""},
+	{`/v1/popular {"explain":true}`, 400, "explain"},
 }
 
 func TestRefusals(t *testing.T) {
@@ -237,7 +268,7 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	if !s.bodies.TryAcquire(memoryBudget) || len(s.costly.admitted) > 0 {
-		t.Error("a refused request kept memory or its place in the lane")
+		t.Error("a refused request kept memory or its slot in the queue")
 	}
 }
 
@@ -370,7 +401,7 @@ func FuzzRequest(f *testing.F) {
 func ExampleServer() {
 	ratings := matrix.NewInteractions([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
 	m, _ := model.Train(context.Background(), ratings, model.Settings{}, model.Options{})
-	api := New(m, &revision.Manifest{Summary: revision.Summary{Revision: "r1"}}, Options{})
+	api := New(NewSnapshot(m, &revision.Manifest{Summary: revision.Summary{Revision: "r1"}}, nil), Options{})
 
 	reply := httptest.NewRecorder()
 	api.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/v1/items/tea/similar", nil))
