@@ -106,7 +106,7 @@ func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool)
 	return manifest, false, err
 }
 
-// collectOften keeps a build's peak near what it holds. Its heap is a few large
+// collectOften lowers GOGC, to keep a build's peak near its live heap. Its heap is a few large
 // arrays without pointers, so a collection costs almost nothing.
 func collectOften() (restore func()) {
 	before := debug.SetGCPercent(20)

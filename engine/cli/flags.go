@@ -202,7 +202,7 @@ func (f *modelFlags) describesCatalog() bool {
 	})
 }
 
-// options returns what resolve does, for the engine. It is not yet validated.
+// options maps the resolved spec to the engine's options, which are not yet validated.
 func (f *modelFlags) options(args []string) (pipeline.Options, error) {
 	spec, err := f.resolve(args)
 	if err != nil {

@@ -69,7 +69,7 @@ func parameterDimensions(entries []string) (all []dimension) {
 	return all
 }
 
-// models returns the settings of every combination, each laid over base.
+// models returns the settings of every combination, each applied to base.
 func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
 	algorithms := []v1alpha1.Algorithm{base}
 	for _, d := range g.dimensions() {
@@ -81,7 +81,7 @@ func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
 			return nil, err
 		}
 	}
-	dropOthersParameters(algorithms)
+	dropUnusedParameters(algorithms)
 	var grid []model.Settings
 	seen := map[string]bool{}
 	for _, algorithm := range algorithms {
@@ -97,6 +97,7 @@ func (g gridFlags) models(base v1alpha1.Algorithm) ([]model.Settings, error) {
 	return grid, nil
 }
 
+// multiply returns the Cartesian product of the algorithms and the dimension's entries.
 func (d dimension) multiply(algorithms []v1alpha1.Algorithm) (product []v1alpha1.Algorithm, err error) {
 	var current v1alpha1.Algorithm
 	flags := algorithmFlags(&current)
@@ -116,9 +117,9 @@ func (d dimension) multiply(algorithms []v1alpha1.Algorithm) (product []v1alpha1
 	return product, nil
 }
 
-// dropOthersParameters leaves a parameter to the models that take it. One that
-// none takes stays, to be refused.
-func dropOthersParameters(algorithms []v1alpha1.Algorithm) {
+// dropUnusedParameters removes a parameter from the models that do not take it.
+// One that no model takes stays, so that validation refuses it.
+func dropUnusedParameters(algorithms []v1alpha1.Algorithm) {
 	taken := map[string]bool{}
 	for _, a := range algorithms {
 		for name := range a.Parameters {

@@ -60,7 +60,7 @@ func holdsModel(ctx context.Context, s store.Store) (bool, error) {
 	switch fault.ReasonOf(err) {
 	case fault.DamagedRevision:
 		return revision.Exists(ctx, s)
-	case fault.NotFound, fault.AccessDenied: // reading it as data will tell
+	case fault.NotFound, fault.AccessDenied: // it may be a data set, and reading it reports any fault
 		return false, nil
 	}
 	return true, err
@@ -121,7 +121,7 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 }
 
 func describeSettings(m *revision.Manifest) string {
-	text := m.Settings.Describe()
+	text := m.Settings.Label(model.Descriptors())
 	if m.Tuned {
 		text += " (tuned)"
 	}

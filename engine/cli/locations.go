@@ -40,7 +40,7 @@ func (f *s3Flags) register(into *pflag.FlagSet) {
 	into.AddFlagSet(flags)
 }
 
-// over returns the settings that flags, then the environment, then a manifest give.
+// over returns the S3 settings. Flags override the environment, which overrides the manifest.
 func (f *s3Flags) over(manifest v1alpha1.S3) store.S3Config {
 	config := resource.S3Config(task.Access{
 		Endpoint:  cmp.Or(f.endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), manifest.Endpoint),

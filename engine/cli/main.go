@@ -26,14 +26,14 @@ const (
 func Main(version string) int {
 	_, _ = memlimit.Set() // outside a container there is no limit to find
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 	if err := execute(ctx, version); err != nil {
 		return fail(err)
 	}
 	return 0
 }
 
-// fail tells people, and in a pod the operator, and returns the exit status.
+// fail prints an error, writes it to a pod's termination message, and returns the exit status.
 func fail(err error) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")

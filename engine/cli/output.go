@@ -37,7 +37,7 @@ func newPrinter[T any](a *app, cmd *cobra.Command, header []string, cells func(T
 	}
 	p.table = tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	if len(header) > 0 {
-		_ = p.line(header) // held until a flush, which reports
+		_ = p.line(header) // buffered, so flush reports any error
 	}
 	return p
 }
@@ -77,7 +77,7 @@ func (p *printer[T]) flush() error {
 	return p.out.Flush()
 }
 
-// printAll prints rows that are all at hand.
+// printAll prints a slice of rows.
 func printAll[T any](a *app, cmd *cobra.Command, header []string, rows []T, cells func(T) []string) error {
 	p := newPrinter(a, cmd, header, cells)
 	for _, row := range rows {

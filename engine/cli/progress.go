@@ -28,7 +28,7 @@ type display struct {
 }
 
 // Log lines grow rarer as a step goes on, so that one of hours stays readable.
-const longestSilence = time.Minute
+const maxLogInterval = time.Minute
 
 func newDisplay() *display {
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
@@ -76,7 +76,7 @@ func (s *step) tick() {
 	}
 	next := d.interval
 	if !d.terminal {
-		next = max(next, min(time.Since(s.start)/4, longestSilence))
+		next = max(next, min(time.Since(s.start)/4, maxLogInterval))
 	}
 	s.timer.Reset(next)
 }

@@ -91,7 +91,7 @@ func (a *app) setUp(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// execute runs the command line. Whatever fails before a command starts is a mistake in it.
+// execute runs the command line. An error before a command starts is a usage error.
 func execute(ctx context.Context, version string) error {
 	root, started := (&app{version: version}).rootCommand(), false
 	for _, cmd := range root.Commands() {

@@ -52,7 +52,7 @@ func (f *modelFlags) addTuningFlags() {
 	f.add(
 		specFlag{"metric", "`name` of what tuning improves, such as recall@20 or rmse (default: ndcg@10)",
 			inTuning(func(t *v1alpha1.Tuning) setter { return setText(&t.Metric) }), tune.Metrics()},
-		specFlag{"trials", fmt.Sprintf("most `number` of settings that tuning tries (default: %d)", tune.DefaultTrials),
+		specFlag{"trials", fmt.Sprintf("largest `number` of settings that tuning tries (default: %d)", tune.DefaultTrials),
 			inTuning(func(t *v1alpha1.Tuning) setter { return setInteger(&t.Trials, 1) }), nil},
 	)
 }
@@ -78,7 +78,7 @@ func (a *app) tune(cmd *cobra.Command, f *splitFlags, args []string) error {
 	}
 	goal := p.Tuning.Goal()
 	if goal.IsError() && len(o.Metrics) == 0 {
-		o.Metrics = tune.Metrics() // errors are not measured unasked on all data
+		o.Metrics = tune.Metrics() // by default, errors are not measured on every kind of data
 	}
 	if o.At = append(o.At, goal.Length); len(o.Metrics) > 0 {
 		o.Metrics = append(o.Metrics, goal.Metric)

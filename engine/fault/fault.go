@@ -29,21 +29,21 @@ func (r Reason) Transient() bool {
 	return r == DataChanged || r == DataNotReady || r == StorageUnavailable
 }
 
-type reasoned struct {
+type reasonError struct {
 	error
 	reason Reason
 }
 
-func (e reasoned) Unwrap() error { return e.error }
+func (e reasonError) Unwrap() error { return e.error }
 
 // New formats an error as fmt.Errorf does, and gives it a reason.
 func New(reason Reason, format string, args ...any) error {
-	return reasoned{fmt.Errorf(format, args...), reason}
+	return reasonError{fmt.Errorf(format, args...), reason}
 }
 
 // ReasonOf returns the outermost reason in err's chain, or "" if it has none.
 func ReasonOf(err error) Reason {
-	e, _ := errors.AsType[reasoned](err)
+	e, _ := errors.AsType[reasonError](err)
 	return e.reason
 }
 

@@ -158,10 +158,14 @@ func (d Descriptor) validate(s Settings) error {
 
 // Label names a model by some of its settings, as in "gravity, k 20".
 func (s Settings) Label(by []Descriptor) string {
-	words := make([]string, len(by))
-	for i, d := range by {
-		if words[i] = d.Describe(s); d.Name != SimilaritySetting {
-			words[i] = d.Name + " " + words[i]
+	var words []string
+	for _, d := range by {
+		switch {
+		case d.Value(s) == "": // a stored revision may be older than the setting
+		case d.Name == SimilaritySetting:
+			words = append(words, d.Describe(s))
+		default:
+			words = append(words, d.Name+" "+d.Describe(s))
 		}
 	}
 	return strings.Join(words, ", ")

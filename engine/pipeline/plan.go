@@ -11,7 +11,7 @@ import (
 	"kindred.dev/kindred/engine/revision"
 )
 
-// Plan is a build whose inputs have been listed, and so has its name.
+// Plan is a build whose inputs have been listed, and whose revision is therefore named.
 type Plan struct {
 	// Revision is the digest of the build's recipe.
 	Revision string
@@ -46,6 +46,7 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 	return p, nil
 }
 
+// unfinished refuses data that has lost the _SUCCESS file that it had at the previous build.
 func (p *Plan) unfinished() error {
 	previous := p.options.Previous
 	if previous == nil || !previous.SuccessMarker || p.data.Success || previous.ReadingDigest != p.summary.ReadingDigest || p.options.Data.ReadyMarker != "" {
@@ -57,7 +58,7 @@ func (p *Plan) unfinished() error {
 }
 
 // catalogAmongData refuses to read a catalogue as interactions. One export may
-// well serve as both, so it is only a part of the data's files that is suspect.
+// serve as both, so it refuses only a catalogue that is some, and not all, of the data's files.
 func (p *Plan) catalogAmongData() error {
 	if len(p.catalog.Objects) >= len(p.data.Objects) {
 		return nil

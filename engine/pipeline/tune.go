@@ -15,7 +15,7 @@ import (
 )
 
 // TunesValues reports whether tuning chooses the transform, and so needs the data
-// raw. It does not where another setting counts on the values as they are.
+// raw. It does not if another setting depends on the values' scale.
 func (o Options) TunesValues() bool {
 	if o.Tuning == nil || o.Data.Reading.Values != "" || o.Tuning.Goal().IsError() {
 		return false
@@ -63,8 +63,8 @@ func Tune(ctx context.Context, o Options, train *matrix.Interactions, summary *d
 	return outcome, warnings, nil
 }
 
-// tune gives m the settings and the values that a search chooses. What the
-// build's evaluation scores, and the gate then judges, takes no part in the choice.
+// tune gives m the settings and the values that a search chooses. The test
+// data of the build's evaluation, by which the gate judges, takes no part in the choice.
 func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summary, manifest *revision.Manifest) error {
 	defer timeStep(&manifest.Seconds.Tune)()
 	o, values := p.options, summary.Values

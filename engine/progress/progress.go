@@ -1,5 +1,5 @@
-// Package progress carries news of long steps from the engine to whoever
-// displays it. The display travels in the context, as a logger would.
+// Package progress reports the progress of long steps from the engine to a
+// display. The display travels in the context, as a logger would.
 package progress
 
 import "context"

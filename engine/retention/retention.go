@@ -27,8 +27,8 @@ type entry struct {
 	newer    bool
 }
 
-// history returns the revisions directly in a model's location, newest first.
-func history(ctx context.Context, location store.Store) ([]entry, error) {
+// list returns the revisions directly in a model's location, newest first.
+func list(ctx context.Context, location store.Store) ([]entry, error) {
 	objects, err := location.List(ctx)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (e entry) created() int64 {
 
 // Newest returns the latest finished revision at a model's location that accept passes, or nil.
 func Newest(ctx context.Context, location store.Store, accept func(*revision.Manifest) bool) (*revision.Manifest, error) {
-	entries, err := history(ctx, location)
+	entries, err := list(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func Newest(ctx context.Context, location store.Store, accept func(*revision.Man
 	return nil, nil
 }
 
-// Policy says which revisions outlive a clean-up.
+// Policy says which revisions a clean-up keeps.
 type Policy struct {
 	// Keep names those that stay whatever their state.
 	Keep []string
@@ -86,10 +86,10 @@ type Policy struct {
 }
 
 // Clean removes the other revisions, finished or not, and returns their names.
-// It leaves those of a newer format, which it cannot judge. No build may be
+// It leaves those of a newer format, which it cannot read. No build may be
 // running at the location.
 func Clean(ctx context.Context, location store.Store, r Policy) (removed []string, err error) {
-	entries, err := history(ctx, location)
+	entries, err := list(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func Clean(ctx context.Context, location store.Store, r Policy) (removed []strin
 
 // Purge removes every revision at a model's location, or the one that the
 // location itself holds, and returns where they were. It refuses a location
-// that is above a model's, so that a slip cannot empty a whole bucket.
+// that is above a model's, so that a typing mistake cannot empty a whole bucket.
 func Purge(ctx context.Context, location store.Store, dryRun bool) (removed []string, err error) {
 	objects, err := location.List(ctx)
 	if err != nil {

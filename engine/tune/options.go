@@ -17,7 +17,7 @@ const (
 	defaultLength = 10
 )
 
-// Options says what to improve, and how hard to try.
+// Options says which metric to improve, and in how many trials.
 type Options struct {
 	// Metric is a name such as "recall@20" or "rmse"; the default is "ndcg@10".
 	Metric string `json:"metric,omitempty"`
@@ -42,7 +42,7 @@ func (g Goal) String() string {
 // IsError reports whether the goal is to predict ratings, and not to rank.
 func (g Goal) IsError() bool { return evaluate.IsError(g.Metric) }
 
-// Metrics returns those that can be tuned for. Coverage is not: noise would win.
+// Metrics returns those that can be tuned for. Coverage is not one, since random lists would win.
 func Metrics() []string {
 	return []string{evaluate.NDCG, evaluate.Precision, evaluate.Recall, evaluate.MAP, evaluate.HitRate, evaluate.RMSE, evaluate.MAE}
 }

@@ -48,7 +48,7 @@ type grid struct {
 type point struct {
 	model.Settings
 	values matrix.Transform
-	// ridge stands for Lambda where that is chosen; see ridges.
+	// ridge is Lambda as a multiple of its default, or 0 if Lambda is not searched.
 	ridge float64
 }
 
@@ -65,12 +65,12 @@ func (p *point) setParam(name, value string) {
 	p.Similarity.Params = params
 }
 
-// predicts reports whether the predictor decides a model's figure.
+// predicts reports whether the predictor decides a model's score.
 func predicts(goal Goal, s model.Settings) bool {
 	return goal.IsError() || s.Ranking == model.PredictionRanking
 }
 
-// space is the points that agree with what is fixed.
+// space is the search space: the points that agree with the settings that the user fixed.
 type space struct {
 	fixed  model.Settings
 	values []matrix.Transform
@@ -218,7 +218,7 @@ func (s space) varyParam(p point, name string, choices []string) []point {
 	}
 	return vary(p, choices, func(p *point, value string) {
 		if p.setParam(name, value); name == shrinkage && value == "0" {
-			delete(p.Similarity.Params, name) // which is the same model, and has been tried
+			delete(p.Similarity.Params, name) // 0 is the default, so this point needs no trial of its own
 		}
 	})
 }

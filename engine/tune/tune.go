@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// validationUsers are scored at most, and validationEntries trained on.
+	// A trial scores at most validationUsers, and trains on about validationEntries.
 	validationUsers   = 10_000
 	validationEntries = 2_000_000
 )
@@ -53,7 +53,7 @@ type Outcome struct {
 	Goal Goal
 	// Users is the number of users who were scored.
 	Users int
-	// Trials is best first, and of equals the earlier. It is never empty.
+	// Trials is sorted best first, with ties in the order tried. It is never empty.
 	Trials []Trial
 	// Untuned is the first trial: the defaults, unless the data refuses them.
 	Untuned Trial
@@ -197,13 +197,13 @@ func (s *search) try(ctx context.Context, p point) (*float64, error) {
 	return &trial.Score, nil
 }
 
-// scorer scores points, and keeps what the next is likely to share with the last.
+// scorer scores points, and caches the split and the tables of the last one.
 type scorer struct {
 	raw     *evaluate.Split
 	goal    Goal
 	maxWork float64
 
-	// These are of the last point's values.
+	// These belong to the last point's transform.
 	split         *evaluate.Split
 	trainer       *model.Trainer
 	defaultLambda float64

@@ -33,22 +33,22 @@ var commandLines = []string{
 
 // commands prints the time and the peak memory of every command.
 func commands(ctx context.Context) error {
-	titles, fillers := []string{"command"}, []*strings.Replacer{}
+	titles, replacers := []string{"command"}, []*strings.Replacer{}
 	for _, in := range []input{small, large} {
 		name, path, err := in.file()
 		if err != nil {
 			return err
 		}
 		titles = append(titles, name)
-		fillers = append(fillers, strings.NewReplacer("DATA", path, "MODEL", modelOf(name), "OUT", filepath.Join(*folder, "out")))
+		replacers = append(replacers, strings.NewReplacer("DATA", path, "MODEL", modelOf(name), "OUT", filepath.Join(*folder, "out")))
 	}
 	header(titles...)
 	for _, line := range commandLines {
 		cells := []string{"`" + line + "`"}
-		for _, filler := range fillers {
+		for _, replacer := range replacers {
 			args := strings.Fields(line)
 			for i, arg := range args {
-				args[i] = filler.Replace(arg)
+				args[i] = replacer.Replace(arg)
 			}
 			t, err := timeProgram(ctx, io.Discard, *kindred, args...)
 			if err != nil {
@@ -64,7 +64,7 @@ func commands(ctx context.Context) error {
 // modelOf is the folder for the default model of a named input.
 func modelOf(name string) string { return filepath.Join(*folder, name) }
 
-// refused reports whether the command turned its input down.
+// refused reports whether the command refused its input, by exit status 2.
 func refused(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && exit.ExitCode() == 2

@@ -116,6 +116,7 @@ func (c choice) likes(i item) bool { return i.taste == c.tastes[0] || i.taste ==
 
 // choose draws each user's items by weight, favouring the user's tastes.
 func choose(random *rand.Rand, sizes []int, items []item, visit func(choice)) {
+	// An item is in the urn in proportion to its weight, so a uniform draw is a weighted one.
 	var urn []int32
 	for i, item := range items {
 		for range max(1, int(item.weight/4+.5)) {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// input is a real data set, or a generated one, or a real one with a stand-in.
+// input is a real data set, or a generated one, or a real one that a generated one replaces if it is absent.
 type input struct {
 	// name is that of the generated file, and realName that of the real one.
 	name, realName string

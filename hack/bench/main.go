@@ -5,7 +5,7 @@
 //	make bench SUITES="shapes scale"    the suites named
 //
 // Where KINDRED_DATA names a folder of the real data sets, they take the place
-// of their generated stand-ins.
+// of the generated ones of the same shape.
 package main
 
 import (

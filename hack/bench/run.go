@@ -29,12 +29,12 @@ type timing struct {
 }
 
 func timeProgram(ctx context.Context, output io.Writer, program string, args ...string) (timing, error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = output, &complaints, append(os.Environ(), "GOMAXPROCS=2")
+	cmd.Stdout, cmd.Stderr, cmd.Env = output, &stderr, append(os.Environ(), "GOMAXPROCS=2")
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
-		return timing{}, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(ctx.Err(), err), &complaints)
+		return timing{}, fmt.Errorf("%s: %w\n%s", cmd, cmp.Or(ctx.Err(), err), &stderr)
 	}
 	t := timing{wall: time.Since(start).Seconds()}
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
@@ -72,8 +72,8 @@ func kindredBuild(ctx context.Context, path string, flags ...string) (timing, er
 	return timeBuild(ctx, *kindred, append(args, flags...)...)
 }
 
-// peerPatience is how long the peer gets for one table.
-const peerPatience = 2 * time.Minute
+// peerTimeout is how long the peer gets for one table.
+const peerTimeout = 2 * time.Minute
 
 type peerJob struct {
 	path, mode string
@@ -87,7 +87,7 @@ func peerBuild(ctx context.Context, job peerJob) (timing, error) {
 	if t, ok := peerTimings[job]; ok {
 		return t, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, peerPatience)
+	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
 	defer cancel()
 	t, err := timeBuild(ctx, cmp.Or(os.Getenv("PYTHON"), "python3"), "hack/bench/peer.py", job.path, job.mode, strconv.Itoa(job.k))
 	if err == nil {

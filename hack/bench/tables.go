@@ -34,7 +34,7 @@ func compare(ctx context.Context, tables ...table) error {
 		cells := []string{name, t.mode, t.measure, strconv.Itoa(t.k), figure(ours.Seconds.Neighbours), fmt.Sprint(ours.peakMiB)}
 		switch peer, err := peerBuild(ctx, peerJob{path, t.mode, t.k}); {
 		case errors.Is(err, context.DeadlineExceeded):
-			row(append(cells, "stopped", "over "+figure(peerPatience.Seconds()), "", "")...)
+			row(append(cells, "stopped", "over "+figure(peerTimeout.Seconds()), "", "")...)
 		case err != nil:
 			return err
 		default:

@@ -30,7 +30,7 @@ func (r result) name() string { return strings.Trim(fmt.Sprintf("%q", cmp.Or(r.T
 
 // show prints the recommendations for a few users.
 func (d *demo) show(ctx context.Context, service api) error {
-	popular, err := service.first(ctx, "/v1/popular?n=1")
+	popular, err := service.listWithRetry(ctx, "/v1/popular?n=1")
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,8 @@ func (d *demo) firstUser(ctx context.Context) []string {
 	return []string{pairs[0].User}
 }
 
-// first is list, with patience: a node's routes to a Service follow Ready by a moment.
-func (a api) first(ctx context.Context, path string) (items []result, err error) {
+// listWithRetry is for the first request: a node's routes to a Service may lag behind Ready.
+func (a api) listWithRetry(ctx context.Context, path string) (items []result, err error) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
 		if items, err = a.list(ctx, path); err == nil || ctx.Err() != nil || time.Now().After(deadline) {
 			return items, err

@@ -1,4 +1,4 @@
-// Package docs holds the README and the manual to the product. Their manifests are checked in hack/e2e.
+// Package docs tests the README and the manual against the product. Their manifests are checked in hack/e2e.
 package docs
 
 import (
@@ -18,7 +18,7 @@ const root = "../.."
 var (
 	codeBlock  = regexp.MustCompile("(?s)```.*?```")
 	shellBlock = regexp.MustCompile("(?s)```(?:sh|bash|console)\n(.*?)```")
-	// The rest of a line after a pipe, a redirection or an ampersand is other programs' business.
+	// The rest of a line after a pipe, a redirection or an ampersand belongs to other programs.
 	kindredLine = regexp.MustCompile(`(?m)^(?:\$ )?(?:bin/)?kindred (.*?)(?: [|>&].*)?$`)
 	makeTarget  = regexp.MustCompile("(?m)(?:^|`)make ([a-z][-a-z0-9]*)")
 	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)

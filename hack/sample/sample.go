@@ -52,8 +52,8 @@ func Ratings(seed uint64, customers int) []byte {
 	random := rand.New(rand.NewPCG(seed, 0))
 	file := []byte("user,item,rating\n")
 	for i := range customers {
-		for h, shelf := range hobbies {
-			for rank, title := range shelf.products {
+		for h, hobby := range hobbies {
+			for rank, title := range hobby.products {
 				chance, stars := 0.02, 1+random.IntN(3)
 				if h == i%len(hobbies) {
 					chance, stars = 0.8/math.Pow(float64(rank+1), 0.35), 4+random.IntN(2)
@@ -70,9 +70,9 @@ func Ratings(seed uint64, customers int) []byte {
 // Catalog returns a CSV file of each product's title and hobby.
 func Catalog() []byte {
 	file := []byte("item,title,category\n")
-	for _, shelf := range hobbies {
-		for _, title := range shelf.products {
-			file = fmt.Appendf(file, "%s,%s,%s\n", productID(title), title, shelf.name)
+	for _, hobby := range hobbies {
+		for _, title := range hobby.products {
+			file = fmt.Appendf(file, "%s,%s,%s\n", productID(title), title, hobby.name)
 		}
 	}
 	return file
@@ -80,10 +80,10 @@ func Catalog() []byte {
 
 // Suits reports whether a product belongs to a customer's hobby.
 func Suits(customer, product string) bool {
-	for _, shelf := range hobbies {
-		for _, title := range shelf.products {
+	for _, hobby := range hobbies {
+		for _, title := range hobby.products {
 			if productID(title) == product {
-				return strings.HasPrefix(customer, shelf.customer+"-")
+				return strings.HasPrefix(customer, hobby.customer+"-")
 			}
 		}
 	}

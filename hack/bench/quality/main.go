@@ -77,12 +77,12 @@ func header(titles string) {
 
 // decode runs a program that prints one JSON object, and returns its CPU-seconds.
 func decode[T any](ctx context.Context, name string, args ...string) (object T, seconds float64, err error) {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Stderr = &complaints
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
-		return object, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &complaints)
+		return object, 0, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	err = json.Unmarshal(output, &object)
 	return object, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), err

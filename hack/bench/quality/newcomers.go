@@ -18,20 +18,20 @@ import (
 const (
 	// One user in newcomerShare is kept out of the model.
 	newcomerShare = 4
-	mostEvents    = 5
+	maxEvents     = 5
 	listLength    = 10
 )
 
-// newcomer is a user whom the model has never seen.
+// newcomer is a cold-start user, whom the model has never seen.
 type newcomer struct {
 	// events is their ratings in a seeded random order, less those that are hidden.
 	events []recommend.Event
-	// wanted holds the hidden items that they liked.
-	wanted []string
+	// relevant holds the hidden items that they liked.
+	relevant []string
 }
 
-// contender is a row of the table. If tuned, what its settings leave unset is searched for.
-type contender struct {
+// candidate is a model, and a row of the table. If tuned, what its settings leave unset is searched for.
+type candidate struct {
 	name     string
 	settings model.Settings
 	tuned    bool
@@ -44,7 +44,7 @@ func newcomers(ctx context.Context) error {
 		params := map[string]string{"agreement": agreement, "mass": "count", "shrinkage": "0"}
 		return model.Settings{Mode: matrix.UserMode, K: model.DefaultK, Similarity: similarity.Config{Name: "gravity", Params: params}}
 	}
-	common := []contender{
+	common := []candidate{
 		{"gravity as published", gravity("false"), false},
 		{"gravity, exponents learned", gravity("false"), true},
 		{"cosine, user mode", model.Settings{Mode: matrix.UserMode}, false},
@@ -52,23 +52,23 @@ func newcomers(ctx context.Context) error {
 		{"learned weights", model.Settings{Weights: model.LearnedWeights, K: 200, Learning: model.Learning{Dropout: new(1.0), Damping: new(0.5)}}, false},
 	}
 	// On stars only a good rating is a hit, so that the values matter.
-	onStars := slices.Insert(slices.Clone(common), 2, contender{"the same with agreement", gravity("true"), true})
+	onStars := slices.Insert(slices.Clone(common), 2, candidate{"the same with agreement", gravity("true"), true})
 	if err := compareOnNewcomers(ctx, "ml-1m/ratings.dat", matrix.Raw, 4, onStars); err != nil {
 		return err
 	}
 	return compareOnNewcomers(ctx, "lastfm/user_artists.dat", matrix.Binary, 1, common)
 }
 
-func compareOnNewcomers(ctx context.Context, path string, values matrix.Transform, liked float64, contenders []contender) error {
+func compareOnNewcomers(ctx context.Context, path string, values matrix.Transform, liked float64, candidates []candidate) error {
 	all, train, err := holdOut(ctx, path)
 	if err != nil {
 		return err
 	}
-	known, people := setAside(all.Transformed(values), train, float32(liked))
-	fmt.Printf("nDCG@10 of %d newcomers to %s, by the events in their request.\n\n", len(people), path)
+	known, users := holdOutUsers(all.Transformed(values), train, float32(liked))
+	fmt.Printf("nDCG@10 of %d newcomers to %s, by the events in their request.\n\n", len(users), path)
 	header("model | 1 | 3 | 5 | all | measure")
 	defer fmt.Println()
-	for _, c := range contenders {
+	for _, c := range candidates {
 		if c.tuned {
 			outcome, err := tune.Search(ctx, known, tune.Task{Fixed: c.settings, Split: evaluate.Options{RelevantFrom: &liked}})
 			if err != nil {
@@ -80,51 +80,51 @@ func compareOnNewcomers(ctx context.Context, path string, values matrix.Transfor
 		if err != nil {
 			return err
 		}
-		if err := printNewcomers(ctx, c.name, m, people); err != nil {
+		if err := printNewcomers(ctx, c.name, m, users); err != nil {
 			return err
 		}
 	}
 	noNeighbours := &matrix.CSR{Width: known.Items.Len(), Offsets: make([]int64, known.Items.Len()+1)}
-	return printNewcomers(ctx, "popular items (the fallback)", &model.Model{Interactions: known, Table: noNeighbours}, people)
+	return printNewcomers(ctx, "popular items (the fallback)", &model.Model{Interactions: known, Table: noNeighbours}, users)
 }
 
-// setAside takes some users out of the data set. What train lacks of them is hidden.
-func setAside(all, train *matrix.Interactions, liked float32) (known *matrix.Interactions, people []newcomer) {
+// holdOutUsers takes some users out of the data set. Their entries that are not in train are their test set.
+func holdOutUsers(all, train *matrix.Interactions, liked float32) (known *matrix.Interactions, users []newcomer) {
 	var entries []matrix.Rating
 	random := rand.New(rand.NewPCG(1, 1))
 	for user := range int32(all.Users.Len()) {
-		var person newcomer
+		var u newcomer
 		id, row := all.Users.At(user), all.ByUser.Row(user)
 		for _, e := range random.Perm(row.Len()) {
 			switch item, value := all.Items.At(row.Index[e]), row.Values[e]; {
 			case user%newcomerShare > 0:
 				entries = append(entries, matrix.Rating{User: id, Item: item, Value: value})
 			case has(train, id, item):
-				person.events = append(person.events, recommend.Event{Item: item, Value: new(float64(value))})
+				u.events = append(u.events, recommend.Event{Item: item, Value: new(float64(value))})
 			case value >= liked:
-				person.wanted = append(person.wanted, item)
+				u.relevant = append(u.relevant, item)
 			}
 		}
-		if len(person.wanted) > 0 && len(person.events) >= mostEvents {
-			people = append(people, person)
+		if len(u.relevant) > 0 && len(u.events) >= maxEvents {
+			users = append(users, u)
 		}
 	}
-	return matrix.NewInteractions(entries), people
+	return matrix.NewInteractions(entries), users
 }
 
-func printNewcomers(ctx context.Context, name string, m *model.Model, people []newcomer) error {
+func printNewcomers(ctx context.Context, name string, m *model.Model, users []newcomer) error {
 	r := recommend.New(m)
 	fmt.Printf("| %s |", name)
-	for _, events := range []int{1, 3, mostEvents, recommend.MaxHistory} {
+	for _, events := range []int{1, 3, maxEvents, recommend.MaxHistory} {
 		sum := 0.0
-		for _, person := range people {
-			figure, err := person.ndcg(ctx, r, events)
+		for _, u := range users {
+			figure, err := u.ndcg(ctx, r, events)
 			if err != nil {
 				return err
 			}
 			sum += figure
 		}
-		fmt.Printf(" %.3f |", sum/float64(len(people)))
+		fmt.Printf(" %.3f |", sum/float64(len(users)))
 	}
 	fmt.Printf(" %s |\n", m.Settings.Similarity)
 	return nil
@@ -146,10 +146,10 @@ func (n newcomer) ndcg(ctx context.Context, r *recommend.Recommender, events int
 	var gain, ideal float64
 	for place, result := range list {
 		discount := 1 / math.Log2(float64(place+2))
-		if place < len(n.wanted) {
+		if place < len(n.relevant) {
 			ideal += discount
 		}
-		if slices.Contains(n.wanted, r.Model().Interactions.Items.At(result.Index)) {
+		if slices.Contains(n.relevant, r.Model().Interactions.Items.At(result.Index)) {
 			gain += discount
 		}
 	}

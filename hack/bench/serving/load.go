@@ -83,7 +83,7 @@ func p99At(s *server, paths []string, rate float64) (time.Duration, error) {
 			for i := sent.Add(1) - 1; i < int64(len(latencies)); i = sent.Add(1) - 1 {
 				due := begun.Add(time.Duration(float64(i) / rate * float64(time.Second)))
 				time.Sleep(time.Until(due))
-				if err := exchange(connection, replies, paths[rand.IntN(len(paths))]); err != nil {
+				if err := roundTrip(connection, replies, paths[rand.IntN(len(paths))]); err != nil {
 					return err
 				}
 				latencies[i] = time.Since(due)
@@ -96,8 +96,8 @@ func p99At(s *server, paths []string, rate float64) (time.Duration, error) {
 	return latencies[len(latencies)*99/100], err
 }
 
-// exchange spares the goroutines of http.Client, which would cost more than the server's work.
-func exchange(connection net.Conn, replies *bufio.Reader, path string) error {
+// roundTrip avoids http.Client, whose goroutines would cost more than the server's work.
+func roundTrip(connection net.Conn, replies *bufio.Reader, path string) error {
 	if _, err := fmt.Fprintf(connection, "GET %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n", path, token); err != nil {
 		return err
 	}
