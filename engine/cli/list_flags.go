@@ -8,12 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/recommend"
 )
 
 // listFlags shape the lists of recommend and similar.
-type listFlags struct{ recommend.Options }
+type listFlags struct {
+	recommend.Options
+	fields []string
+}
 
 func addListFlags(cmd *cobra.Command, n int, usage string) *listFlags {
 	f, flags := &listFlags{}, cmd.Flags()
@@ -24,6 +26,7 @@ func addListFlags(cmd *cobra.Command, n int, usage string) *listFlags {
 	flags.StringArrayVar(&f.Filter, "filter", nil, "`condition` on the catalogue, such as 'genre:Comedy|Drama' or 'price<20'; may be repeated")
 	flags.StringArrayVar(&f.Cap, "cap", nil, "most results that may share a value, as `field:count`")
 	flags.StringArrayVar(&f.Boost, "boost", nil, "multiply scores, as `condition^factor`")
+	flags.StringArrayVar(&f.fields, "fields", nil, "catalogue `fields` to show beside the title, with commas between, or '*' for all")
 	return f
 }
 
@@ -54,14 +57,6 @@ func splitEach(lists []string, split func(string) []string) []string {
 		all = append(all, ids...)
 	}
 	return all
-}
-
-// withTitle adds a column for titles to a header, if there are any.
-func withTitle(c *catalog.Catalog, header ...string) []string {
-	if c.Field(catalog.Title) == nil {
-		return header
-	}
-	return append(header, "TITLE")
 }
 
 func showScore(score float32) string { return strconv.FormatFloat(float64(score), 'g', 6, 32) }

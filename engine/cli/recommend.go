@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/recommend"
@@ -29,7 +28,7 @@ func (a *app) recommendCommand() *cobra.Command {
 that the model cannot, and an unknown user gets only those.`,
 		Example: `  kindred recommend model --user 196
   kindred recommend model --history 50,181=5 --explain
-  kindred recommend model --user 196 --filter genres:Comedy --cap year:2
+  kindred recommend model --user 196 --filter genres:Comedy --cap year:2 --fields genres,year
   kindred recommend model --all -o json`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -60,20 +59,23 @@ func (a *app) recommend(cmd *cobra.Command, r *recommend.Recommender, f *recomme
 	if cmd.Flags().Changed("min-deviation") {
 		o.MinDeviation = &f.minDeviation
 	}
-	header := withTitle(m.Catalog, "USER", "ITEM", "SCORE", "SOURCE")
+	columns, err := f.columns(r)
+	if err != nil {
+		return err
+	}
+	header := columns.header("USER", "ITEM", "SCORE", "SOURCE")
 	if o.Explain {
 		header = append(header, "BECAUSE")
 	}
-	out := newPrinter(a, cmd, header, func(row recommendation) []string { return row.cells(m.Catalog) })
+	out := newPrinter(a, cmd, header, func(row recommendation) []string { return row.cells(columns) })
 	show := func(user string, results []recommend.Result) error {
 		for _, result := range results {
-			if err := out.print(newRecommendation(m, user, result)); err != nil {
+			if err := out.print(newRecommendation(m, columns, user, result)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	var err error
 	if f.all {
 		err = r.All(cmd.Context(), o, func(user int32, results []recommend.Result) error {
 			return show(m.Interactions.Users.At(user), results)
@@ -121,12 +123,12 @@ func (f *recommendFlags) withHistory(cmd *cobra.Command, r *recommend.Recommende
 }
 
 type recommendation struct {
-	User        string           `json:"user"`
-	Item        string           `json:"item"`
-	Score       float32          `json:"score"`
-	Source      recommend.Source `json:"source"`
-	Title       string           `json:"title,omitempty"`
-	Explanation *explanation     `json:"explanation,omitempty"`
+	User   string           `json:"user"`
+	Item   string           `json:"item"`
+	Score  float32          `json:"score"`
+	Source recommend.Source `json:"source"`
+	itemFields
+	Explanation *explanation `json:"explanation,omitempty"`
 }
 
 type explanation struct {
@@ -140,9 +142,9 @@ type reason struct {
 	Contribution float32 `json:"contribution"`
 }
 
-func newRecommendation(m *model.Model, user string, result recommend.Result) recommendation {
+func newRecommendation(m *model.Model, columns fieldColumns, user string, result recommend.Result) recommendation {
 	items := m.Interactions.Items
-	row := recommendation{User: user, Item: items.At(result.Index), Score: result.Score, Source: result.Source, Title: recommend.Title(m.Catalog, result.Index)}
+	row := recommendation{User: user, Item: items.At(result.Index), Score: result.Score, Source: result.Source, itemFields: columns.of(result.Index)}
 	if why := result.Why; why != nil {
 		row.Explanation = &explanation{Because: []reason{}, Remainder: why.Remainder}
 		for _, r := range why.Reasons {
@@ -152,11 +154,8 @@ func newRecommendation(m *model.Model, user string, result recommend.Result) rec
 	return row
 }
 
-func (row recommendation) cells(c *catalog.Catalog) []string {
-	cells := []string{row.User, row.Item, showScore(row.Score), string(row.Source)}
-	if c.Field(catalog.Title) != nil {
-		cells = append(cells, row.Title)
-	}
+func (row recommendation) cells(columns fieldColumns) []string {
+	cells := columns.cells(row.itemFields, row.User, row.Item, showScore(row.Score), string(row.Source))
 	if row.Explanation != nil {
 		var because []string
 		for _, r := range row.Explanation.Because {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/recommend"
@@ -22,7 +21,7 @@ type similarRow struct {
 	ID         string  `json:"id"`
 	Neighbour  string  `json:"neighbour"`
 	Similarity float32 `json:"similarity"`
-	Title      string  `json:"title,omitempty"`
+	itemFields
 }
 
 func (a *app) similarCommand() *cobra.Command {
@@ -56,9 +55,16 @@ its table, and the others are computed with the same measure.`,
 
 func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFlags) error {
 	m := r.Model()
-	mode, split, titles := matrix.ItemMode, r.SplitItems, m.Catalog
+	columns, err := f.columns(r)
+	if err != nil {
+		return err
+	}
+	mode, split := matrix.ItemMode, r.SplitItems
 	if cmd.Flags().Changed("user") || f.all && m.Settings.Mode == matrix.UserMode {
-		mode, split, titles = matrix.UserMode, r.SplitUsers, nil
+		if len(f.fields) > 0 {
+			return invalid("--fields: users have no catalogue fields")
+		}
+		mode, split, columns = matrix.UserMode, r.SplitUsers, nil
 	}
 	o, ids := f.options(split), m.Interactions.RowIDs(mode)
 	if o.NoFallback = true; !cmd.Flags().Changed("n") {
@@ -77,21 +83,21 @@ func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFl
 	if f.signed {
 		list = r.Signed
 	}
-	out := newPrinter(a, cmd, withTitle(titles, "ID", "NEIGHBOUR", "SIMILARITY"), func(row similarRow) []string {
-		return []string{row.ID, row.Neighbour, showScore(row.Similarity), row.Title}
+	out := newPrinter(a, cmd, columns.header("ID", "NEIGHBOUR", "SIMILARITY"), func(row similarRow) []string {
+		return columns.cells(row.itemFields, row.ID, row.Neighbour, showScore(row.Similarity))
 	})
 	for i := first; i < end; i++ {
 		results, err := list(mode, i, o)
-		if err := cmp.Or(err, cmd.Context().Err(), printSimilar(out, ids, titles, i, results)); err != nil {
+		if err := cmp.Or(err, cmd.Context().Err(), printSimilar(out, ids, columns, i, results)); err != nil {
 			return err
 		}
 	}
 	return out.flush()
 }
 
-func printSimilar(out *printer[similarRow], ids matrix.IDs, titles *catalog.Catalog, i int32, results []recommend.Result) error {
+func printSimilar(out *printer[similarRow], ids matrix.IDs, columns fieldColumns, i int32, results []recommend.Result) error {
 	for _, result := range results {
-		if err := out.print(similarRow{ids.At(i), ids.At(result.Index), result.Score, recommend.Title(titles, result.Index)}); err != nil {
+		if err := out.print(similarRow{ids.At(i), ids.At(result.Index), result.Score, columns.of(result.Index)}); err != nil {
 			return err
 		}
 	}
