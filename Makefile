@@ -11,7 +11,7 @@ GO_BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)'
 COMMANDS := ./engine/cmd/kindred ./controllers/cmd/kindred-operator
 GENERATED := api charts config docs engine
 
-.PHONY: help build programs image demo demo-down test test-unit test-e2e lint generate check-generated bench reproduce dist clean
+.PHONY: help build programs image demo demo-down test test-unit test-race test-e2e fuzz lint generate check-generated bench reproduce dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -37,6 +37,13 @@ test: test-unit test-e2e ## Run every test that this machine can
 test-unit: ## Run the tests that need no kubelet
 	tools=$$(hack/tool --dir minio helm kubectl promtool) && assets=$$(hack/tool envtest) && \
 		PATH=$$tools:$$PATH KUBEBUILDER_ASSETS=$$assets go test ./...
+
+test-race: ## Run the tests of the server, recommender, store and operator under the race detector. Needs a C compiler
+	assets=$$(hack/tool envtest) && KUBEBUILDER_ASSETS=$$assets CGO_ENABLED=1 \
+		go test -race ./engine/server/... ./engine/recommend/... ./engine/store/... ./controllers/...
+
+fuzz: ## Run every fuzzer, each for FUZZTIME. RUN selects fuzzers
+	@hack/fuzz.sh
 
 test-e2e: ## Run the end-to-end tests on a cluster of their own. RUN selects tests
 	@hack/e2e/run.sh

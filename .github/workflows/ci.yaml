@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint check-generated, test-unit, test-e2e REQUIRE_CLUSTER=true, demo]
+        target: [lint check-generated, test-unit, test-race, test-e2e REQUIRE_CLUSTER=true, demo]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5

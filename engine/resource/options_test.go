@@ -2,12 +2,16 @@ package resource
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/store"
 )
@@ -78,8 +82,30 @@ func FuzzManifest(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if o, err := Options(spec, store.S3Config{}); err == nil && o.Validate() == nil && o.Settings.WithDefaults().K < 1 {
-			t.Errorf("accepted k = %d", o.Settings.K)
+		o, err := Options(spec, store.S3Config{})
+		if err = cmp.Or(err, o.Validate()); err != nil {
+			if !fault.IsInput(err) {
+				t.Errorf("refused without a reason: %v", err)
+			}
+			return
+		}
+		// The operator hands a spec to its pods as JSON, so that must build the same model.
+		sent, err := json.Marshal(spec)
+		var received v1alpha1.Spec
+		if err = cmp.Or(err, json.Unmarshal(sent, &received)); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := describe(t, optionsOf(t, received)), describe(t, o); got != want {
+			t.Errorf("a pod would get\n%s\nand not\n%s", got, want)
 		}
 	})
+}
+
+// describe spells options out, and makes no difference between empty and absent lists.
+func describe(t *testing.T, o pipeline.Options) string {
+	text, err := json.Marshal(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.NewReplacer(":[]", ":null", ":{}", ":null").Replace(string(text))
 }
