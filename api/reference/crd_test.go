@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -37,6 +38,30 @@ func TestMeasuresAreTheEngines(t *testing.T) {
 	}
 	if !slices.Equal(checked, []string{"spec.similarity", "status.history[].tuned.similarity"}) {
 		t.Errorf("checked %v", checked)
+	}
+}
+
+func TestSettingsAreTheEngines(t *testing.T) {
+	fields := everyField(t)
+	for _, d := range model.Descriptors() {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.path == "spec."+d.Path })
+		if i < 0 {
+			t.Fatalf("the resource has no spec.%s", d.Path)
+		}
+		s := fields[i].schema
+		var choices []string
+		for _, choice := range s.Enum {
+			choices = append(choices, strings.Trim(string(choice.Raw), `"`))
+		}
+		if d.Choices != nil && !slices.Equal(slices.Sorted(slices.Values(choices)), slices.Sorted(slices.Values(d.Choices))) {
+			t.Errorf("spec.%s allows %q, and the engine %q", d.Path, choices, d.Choices)
+		}
+		if d.Max > 0 && (s.Maximum == nil || *s.Maximum != float64(d.Max)) {
+			t.Errorf("spec.%s must have the engine's maximum, %d", d.Path, d.Max)
+		}
+		if !strings.Contains(strings.Join(strings.Fields(s.Description), " "), "Default: "+d.Default) {
+			t.Errorf("the description of spec.%s must give the engine's default, %s", d.Path, d.Default)
+		}
 	}
 }
 

@@ -15,18 +15,19 @@ import (
 // recipeVersion is that of the text that Plan.recipe writes.
 const recipeVersion = 2
 
-// The version of each step of a build. Raise one when a release makes the step
-// give another result for the same input and options, as a new default that
-// depends on the data does. That renames the revisions that take the step.
-const (
-	readVersion       = 1
-	catalogVersion    = 1
-	tuneVersion       = 1
-	evaluateVersion   = 1
-	neighboursVersion = 1
-	weightsVersion    = 1
-	exportVersion     = 1
-)
+// stepVersions has the version of each step of a build. Raise one when a release
+// makes the step give another result for the same input and options, as a new
+// default that depends on the data does.
+// That renames the revisions that take the step.
+var stepVersions = map[string]int{
+	"read":       1,
+	"catalog":    1,
+	"tune":       1,
+	"evaluate":   1,
+	"neighbours": 1,
+	"weights":    1,
+	"export":     1,
+}
 
 // name gives the plan its revision's name and digests.
 func (p *Plan) name() error {
@@ -59,27 +60,27 @@ func (p *Plan) recipe() string {
 // stepLines has a line for each step that the build takes, with its version and
 // with its options' defaults filled in, so that a changed default changes the line.
 func (o Options) stepLines() (lines []string) {
-	add := func(step string, version int, options string) {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("step %s %d %s", step, version, options)))
+	add := func(step, options string) {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("step %s %d %s", step, stepVersions[step], options)))
 	}
-	add("read", readVersion, "")
+	add("read", "")
 	if o.Catalog != nil {
-		add("catalog", catalogVersion, "")
+		add("catalog", "")
 	}
 	if o.Tuning != nil {
-		add("tune", tuneVersion, validJSON("tuning", o.Tuning.WithDefaults()))
+		add("tune", validJSON("tuning", o.Tuning.WithDefaults()))
 	}
 	if o.Evaluation != nil {
-		add("evaluate", evaluateVersion, validJSON("evaluation", o.Evaluation.WithDefaults()))
+		add("evaluate", validJSON("evaluation", o.Evaluation.WithDefaults()))
 	}
 	settings := o.Settings.WithDefaults()
 	settings.Similarity.Params = withDefaultParams(settings.Similarity)
-	add("neighbours", neighboursVersion, validJSON("settings", settings))
+	add("neighbours", validJSON("settings", settings))
 	if settings.Weights == model.LearnedWeights || o.Tuning != nil && o.Settings.Weights == "" {
-		add("weights", weightsVersion, "")
+		add("weights", "")
 	}
 	for _, export := range o.Exports {
-		add("export", exportVersion, validJSON("exports", export.WithDefaults()))
+		add("export", validJSON("exports", export.WithDefaults()))
 	}
 	return lines
 }
