@@ -34,18 +34,18 @@ type record interface {
 }
 
 func (n Neighbour) appendCells(cells []string) []string {
-	return append(cells, asText(n.ID), asText(n.Neighbour), decimal(n.Similarity), strconv.Itoa(int(n.Rank)))
+	return append(cells, escapeFormula(n.ID), escapeFormula(n.Neighbour), decimal(n.Similarity), strconv.Itoa(int(n.Rank)))
 }
 
 func (r Recommendation) appendCells(cells []string) []string {
-	return append(cells, asText(r.User), asText(r.Item), decimal(r.Score), r.Source, strconv.Itoa(int(r.Rank)))
+	return append(cells, escapeFormula(r.User), escapeFormula(r.Item), decimal(r.Score), r.Source, strconv.Itoa(int(r.Rank)))
 }
 
 func decimal(number float32) string { return strconv.FormatFloat(float64(number), 'g', -1, 32) }
 
-// asText puts an apostrophe before an id that a spreadsheet would run as a
+// escapeFormula puts an apostrophe before an id that a spreadsheet would run as a
 // formula. Negative integers are harmless, and stay as they are.
-func asText(id string) string {
+func escapeFormula(id string) string {
 	if id == "" || !strings.Contains("=+-@\t\r", id[:1]) || id[0] == '-' && strings.Trim(id[1:], "0123456789") == "" {
 		return id
 	}

@@ -47,10 +47,10 @@ func linearAxis(low, high float64) axis {
 	if high-low < 1e-3 {
 		high = low + 1e-3
 	}
-	rough := (high - low) / 5
-	step := math.Pow(10, math.Floor(math.Log10(rough)))
+	rawStep := (high - low) / 5
+	step := math.Pow(10, math.Floor(math.Log10(rawStep)))
 	for _, factor := range []float64{1, 2, 5, 10} {
-		if step*factor >= rough {
+		if step*factor >= rawStep {
 			step *= factor
 			break
 		}

@@ -39,7 +39,7 @@ var (
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	if s.draining.Load() {
-		// Clients move on between requests, which is the only safe moment.
+		// Closing after a reply is the only way to move a client on without losing a request.
 		w.Header().Set("Connection", "close")
 	}
 	snapshot := s.acquire()
@@ -122,7 +122,7 @@ func (c *call) send(err error) int {
 		}
 	}
 	if len(c.reply.Buf) == 0 {
-		return status // the route has written its own
+		return status // the route has written the reply itself
 	}
 	header["Content-Type"] = c.contentType
 	// net/http measures only the replies that fit its buffer, and sends others in chunks.

@@ -31,7 +31,7 @@ var parameters = map[string]parameter{
 	"filter":  texts(unsplit, func(c *call) *[]string { return &c.options.Filter }),
 	"cap":     texts(unsplit, func(c *call) *[]string { return &c.options.Cap }),
 	"boost":   texts(unsplit, func(c *call) *[]string { return &c.options.Boost }),
-	"fields":  texts(splitNames, func(c *call) *[]string { return &c.names }),
+	"fields":  texts(splitNames, func(c *call) *[]string { return &c.fieldNames }),
 
 	"repeats":  flag(func(c *call, on bool) { c.options.Repeats = on }),
 	"fallback": flag(func(c *call, on bool) { c.options.NoFallback = !on }),
@@ -64,10 +64,10 @@ func rawValue(d *jx.Decoder) string {
 
 func flag(set func(*call, bool)) parameter { return literal("true or false", strconv.ParseBool, set) }
 
-func count(least, most int, set func(*call, int)) parameter {
-	return literal(fmt.Sprintf("a whole number from %d to %d", least, most), func(text string) (int, error) {
+func count(low, high int, set func(*call, int)) parameter {
+	return literal(fmt.Sprintf("a whole number from %d to %d", low, high), func(text string) (int, error) {
 		n, err := strconv.ParseFloat(text, 64) // some clients write 10.0
-		if n < float64(least) || n > float64(most) || n != math.Trunc(n) {
+		if n < float64(low) || n > float64(high) || n != math.Trunc(n) {
 			return 0, strconv.ErrRange
 		}
 		return int(n), err

@@ -9,12 +9,12 @@ import (
 	"kindred.dev/kindred/engine/recommend"
 )
 
-// reply is a body being made. Lists are most of the traffic, so their JSON is
-// written piece by piece, without reflection or allocation.
+// reply is a response body, whose lists are written without reflection or allocation.
+// With encoding/json, a whole request with fields=* takes 1.3 (n=10) to 2 (n=100) times the CPU.
 type reply struct{ jx.Writer }
 
-// open writes text, after a comma unless an array or object has just begun.
-func (r *reply) open(text string) {
+// element writes text, after a comma unless an array or object has just begun.
+func (r *reply) element(text string) {
 	if last := r.Buf[len(r.Buf)-1]; last != '[' && last != '{' {
 		r.Buf = append(r.Buf, ',')
 	}
@@ -29,7 +29,7 @@ func (r *reply) number(before string, number float32) {
 
 // beginResult begins a list's next object.
 func (r *reply) beginResult(id string, score float32, source recommend.Source) {
-	r.open(`{"id":`)
+	r.element(`{"id":`)
 	r.StrEscape(id)
 	r.number(`,"score":`, score)
 	r.Buf = append(append(append(r.Buf, `,"source":"`...), source...), '"')
@@ -52,11 +52,11 @@ func (r *reply) itemFields(item int32, fields []*catalog.Field) {
 			r.raw(`,"attributes":{`)
 			opened = true
 		}
-		r.open("")
+		r.element("")
 		r.StrEscape(field.Name)
 		r.raw(":[")
 		for _, code := range field.Of(item) {
-			r.open("")
+			r.element("")
 			r.StrEscape(field.Values.At(code))
 		}
 		r.raw("]")
@@ -101,7 +101,7 @@ func (c *call) writeExplanation(why *recommend.Explanation) {
 	r := &c.reply
 	r.raw(`,"explanation":{"because":[`)
 	for _, reason := range why.Reasons {
-		r.open(`{"id":`)
+		r.element(`{"id":`)
 		r.StrEscape(c.model.Interactions.Items.At(reason.Item))
 		r.number(`,"value":`, reason.Value)
 		r.number(`,"contribution":`, reason.Contribution)

@@ -26,10 +26,10 @@ type request struct {
 	search  string
 	// listsUsers says that the list holds users.
 	listsUsers bool
-	// names are those of fields, as they were asked for.
-	names  []string
-	fields []*catalog.Field
-	// given has a bit for each of the route's parameters that has been met.
+	// fieldNames are as the request gave them.
+	fieldNames []string
+	fields     []*catalog.Field
+	// given has a bit for each of the route's parameters that the request has set.
 	given uint32
 }
 
@@ -43,7 +43,7 @@ func (c *call) parse(route *route) error {
 	if err != nil {
 		return err
 	}
-	if c.fields, err = c.recommender.Fields(c.names); err != nil {
+	if c.fields, err = c.recommender.Fields(c.fieldNames); err != nil {
 		return err
 	}
 	return c.queueIf(c.options.Offset+c.options.N > longList)
@@ -110,7 +110,7 @@ func (c *call) parseBody(route *route) error {
 	return nil
 }
 
-// parameter returns the reader of a parameter that has just been met.
+// parameter returns the parser of a parameter, and notes that the request has set it.
 func (c *call) parameter(route *route, name string) (parameter, error) {
 	at, p := slices.Index(route.parameters, name), parameters[name]
 	switch {

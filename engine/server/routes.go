@@ -18,7 +18,7 @@ type route struct {
 	answer       func(*call) error
 	parameters   []string
 	defaults     recommend.Options
-	// open routes tell nothing of what people did, and need no token.
+	// open routes reveal no user data, and need no token.
 	open bool
 	// optIn routes need Options.ListUsers.
 	optIn bool
@@ -93,7 +93,7 @@ func methodsOf(path string) (methods []string) {
 	return methods
 }
 
-// otherPaths stands for all that no route has. Its route comes last.
+// otherPaths stands for every path that has no route. Its route comes last.
 const otherPaths = "other"
 
 // endpoint is a route of one server.

@@ -28,7 +28,7 @@ const (
 	drainTimeout = 20 * time.Second
 )
 
-// Options say who may ask for what.
+// Options configure access to the API, and shutdown.
 type Options struct {
 	// Tokens, unless nil, holds the bearer tokens of which the API needs one.
 	Tokens *Tokens

@@ -24,7 +24,7 @@ func (b bucket) Open(ctx context.Context, object Object, offset, length int64) (
 	return r, nil
 }
 
-// rangeReader resumes a body that breaks, for as long as it makes headway.
+// rangeReader resumes a body that breaks, for as long as it makes progress.
 type rangeReader struct {
 	ctx         context.Context
 	bucket      bucket
@@ -37,9 +37,9 @@ type rangeReader struct {
 	unsized bool
 }
 
-// request asks for the bytes as they are stored. Google and R2 decompress an object
+// request asks for the bytes as they are stored. Google decompresses an object
 // that has Content-Encoding: gzip unless the client accepts gzip. A proxy may
-// take that as leave to compress any object, and is then asked again without it.
+// take that as permission to compress any object, and is then asked again without it.
 func (r *rangeReader) request() error {
 	err := r.requestAs("gzip")
 	if reason := fault.ReasonOf(err); reason == fault.DataChanged || reason == fault.InvalidData {

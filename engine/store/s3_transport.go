@@ -26,7 +26,7 @@ func (c S3Config) transport() (*http.Transport, error) {
 		if err != nil {
 			return nil, err
 		}
-		return watchedConn{conn, stall}, nil
+		return stallTimeoutConn{conn, stall}, nil
 	}
 	transport.IdleConnTimeout = stall / 2
 	transport.WriteBufferSize = 256 << 10
@@ -48,19 +48,19 @@ func (c S3Config) transport() (*http.Transport, error) {
 	return transport, nil
 }
 
-// watchedConn gives bodies the time-out that minio-go does not. Traffic either
+// stallTimeoutConn gives bodies the time-out that minio-go does not. Traffic either
 // way extends both deadlines, since a read waits throughout an upload.
-type watchedConn struct {
+type stallTimeoutConn struct {
 	net.Conn
 	stall time.Duration
 }
 
-func (c watchedConn) Read(buffer []byte) (int, error) {
+func (c stallTimeoutConn) Read(buffer []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where the read will
 	return c.Conn.Read(buffer)
 }
 
-func (c watchedConn) Write(buffer []byte) (int, error) {
+func (c stallTimeoutConn) Write(buffer []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where the write will
 	return c.Conn.Write(buffer)
 }
