@@ -7,9 +7,9 @@ import "slices"
 const (
 	// blockLines makes a block of 2 MiB.
 	blockLines = 32 << 10
-	// leastPart is the entries in each block that make a row worth cutting up.
-	leastPart = 96
-	batchRows = 512
+	// minBlockEntries is the entries in each block that make a row worth cutting up.
+	minBlockEntries = 96
+	batchRows       = 512
 )
 
 // batch is a run of ranks whose rows are cut at the same columns.
@@ -29,7 +29,7 @@ func (b *batch) part(row entries, rank, block int) entries {
 func batches(rows []rankedRow, width, blockColumns int) (all []batch) {
 	for from := 0; from < len(rows); from += batchRows {
 		b := batch{from: from, to: min(from+batchRows, len(rows))}
-		b.blocks = min(width/blockColumns, len(rows[b.to-1].index)/leastPart)
+		b.blocks = min(width/blockColumns, len(rows[b.to-1].index)/minBlockEntries)
 		if b.blocks < 2 {
 			break
 		}

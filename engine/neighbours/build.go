@@ -4,7 +4,8 @@
 // A build ranks the rows by size. The largest, the head, are swept: a few at a
 // time form a dense panel, which vector code multiplies with every smaller row.
 // The pairs among the rest, the tail, mostly share nothing, and are found by a
-// scatter through their columns. A cost model says where the head ends.
+// scatter, which is Gustavson's sparse matrix product. A cost model decides where
+// the head ends.
 package neighbours
 
 import (
@@ -17,6 +18,7 @@ import (
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // Options shapes one build.
@@ -39,8 +41,8 @@ func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.CSR, 
 	if err != nil {
 		return nil, err
 	}
-	b := newBuild(m, o, kernel.Best())
-	if err := b.within(o.MaxWork); err != nil {
+	b, err := newBuild(m, o, kernel.Best())
+	if err != nil {
 		return nil, err
 	}
 	return b.run(ctx)
@@ -48,17 +50,8 @@ func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.CSR, 
 
 // Check refuses what Build would refuse as too much work, and builds nothing.
 func Check(m *similarity.Measure, o Options) error {
-	return newBuild(m, o, kernel.Best()).within(o.MaxWork)
-}
-
-func (b *build) within(maxWork float64) error {
-	if seconds, limit := b.plan.work()/1e9, cmp.Or(maxWork, DefaultMaxWork); seconds > limit {
-		return fault.New(fault.TooLarge,
-			"comparing these %d rows would take about %.3g CPU-seconds, and the limit is %g; try the other mode, "+
-				"drop bots and old events with the data set's limits and window, or raise build.maxWork (--max-work)",
-			len(b.order), seconds, limit)
-	}
-	return nil
+	_, err := newBuild(m, o, kernel.Best())
+	return err
 }
 
 func resolve(ctx context.Context, m *similarity.Measure, maxWork float64) (*similarity.Measure, error) {
@@ -81,12 +74,19 @@ type build struct {
 	blockLines int
 }
 
-func newBuild(m *similarity.Measure, o Options, set kernel.Set) *build {
+// newBuild plans a build, and refuses one that would take too long.
+func newBuild(m *similarity.Measure, o Options, set kernel.Set) (*build, error) {
 	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), order: bySize(m.Rows()), blockLines: blockLines}
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.format = chooseFormat(m, b.order, set)
 	b.plan = cheapestPlan(m, b.order, b.format)
-	return b
+	if seconds, limit := b.plan.work()/1e9, cmp.Or(o.MaxWork, DefaultMaxWork); seconds > limit {
+		return nil, fault.New(fault.TooLarge,
+			"comparing these %d rows would take about %.3g CPU-seconds, and the limit is %g; try the other mode, "+
+				"drop bots and old events with the data set's limits and window, or raise build.maxWork (--max-work)",
+			len(b.order), seconds, limit)
+	}
+	return b, nil
 }
 
 // owns reports whether this shard builds the row of a rank. Work changes
@@ -100,21 +100,21 @@ func (b *build) owns(rank int) bool {
 func (b *build) run(ctx context.Context) (*matrix.CSR, error) {
 	step := progress.Start(ctx, "neighbours", int64(b.plan.work()))
 	defer step.Done()
-	room := b.room()
-	var swept []shortlist
+	maxSizes := b.maxSizes()
+	var swept []topk.Buffer
 	if b.plan.head > 0 && b.k > 0 {
 		var err error
-		if swept, err = b.sweep(ctx, room, step); err != nil {
+		if swept, err = b.sweep(ctx, maxSizes, step); err != nil {
 			return nil, err
 		}
 	}
-	return b.finish(ctx, room, swept, step)
+	return b.finish(ctx, maxSizes, swept, step)
 }
 
-// room returns, for each row that this shard owns, a bound on its neighbours.
-func (b *build) room() []int32 {
+// maxSizes returns, for each row that this shard owns, a bound on its neighbours.
+func (b *build) maxSizes() []int32 {
 	rows, columns := b.measure.Rows(), b.measure.Columns()
-	room := make([]int32, rows.Rows())
+	maxSizes := make([]int32, rows.Rows())
 	for rank, x := range b.order {
 		if !b.owns(rank) {
 			continue
@@ -128,18 +128,18 @@ func (b *build) room() []int32 {
 				}
 			}
 		}
-		room[x] = int32(min(reachable, b.k))
+		maxSizes[x] = int32(min(reachable, b.k))
 	}
-	return room
+	return maxSizes
 }
 
 // finish compares the tail's rows with each other, and writes every row's best
 // candidates to the table.
-func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, step progress.Step) (*matrix.CSR, error) {
+func (b *build) finish(ctx context.Context, maxSizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
 	m, rows, head := b.measure, b.measure.Rows(), b.plan.head
 	columns, members := b.tail()
 	ix := newIndex(m, columns, members, b.set, true)
-	table := allocate(rows.Rows(), func(x int32) int { return int(room[x]) })
+	table := allocate(rows.Rows(), func(x int32) int { return int(maxSizes[x]) })
 	const grain = 32
 	grains := (len(b.order) + grain - 1) / grain
 	err := parallel.Each(ctx, grains, 1, func() func(int) {
@@ -149,21 +149,23 @@ func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, ste
 			for rank := g * grain; rank < min((g+1)*grain, len(b.order)); rank++ {
 				x := b.order[rank]
 				entries += one(rank >= head) * rows.Size(x)
-				if room[x] == 0 {
+				if maxSizes[x] == 0 {
 					continue
 				}
-				var known shortlist
+				var known topk.Buffer
 				if swept != nil {
 					known = swept[rank]
 				}
-				var best []key
+				var best []topk.Key
 				if rank < head {
-					best = s.ranker.best(known, b.k)
+					best = known.Best(b.k, s.sorted)
+					s.sorted = best
 				} else {
 					best = s.nearest(x, rows.Row(x), &m.Profiles()[x], b.k, known)
 				}
-				unpack(best, table.Row(x))
-				room[x] = int32(len(best))
+				row := table.Row(x)
+				topk.Unpack(best, row.Index, row.Values)
+				maxSizes[x] = int32(len(best))
 			}
 			step.Add(int64(b.plan.scatterWork * float64(entries) / float64(max(1, ix.columns.Entries()))))
 		}
@@ -171,7 +173,7 @@ func (b *build) finish(ctx context.Context, room []int32, swept []shortlist, ste
 	if err != nil {
 		return nil, err
 	}
-	shrink(table, room)
+	shrink(table, maxSizes)
 	return table, nil
 }
 

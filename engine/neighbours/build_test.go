@@ -14,6 +14,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // longTailed returns ratings in which a few items are popular, and some are twins.
@@ -73,10 +74,19 @@ func bind(t testing.TB, c similarity.Config, r *matrix.Interactions) *similarity
 	return m
 }
 
+func mustPlan(t *testing.T, m *similarity.Measure, o Options, set kernel.Set) *build {
+	t.Helper()
+	b, err := newBuild(m, o, set)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
 // buildWith overrules the plan, where the measure can be swept at all.
 func buildWith(t *testing.T, m *similarity.Measure, o Options, set kernel.Set, head int) *matrix.CSR {
 	t.Helper()
-	b := newBuild(m, o, set)
+	b := mustPlan(t, m, o, set)
 	if b.format != nil {
 		b.plan.head = min(head, len(b.order))
 	}
@@ -100,17 +110,17 @@ func expectRows(t *testing.T, how string, got *matrix.CSR, want []matrix.Row) {
 func scanned(m *similarity.Measure, k int) []matrix.Row {
 	finder, rows := NewFinder(m), make([]matrix.Row, m.Rows().Rows())
 	for x := range int32(len(rows)) {
-		var keys []key
+		var keys []topk.Key
 		finder.Scan(Query{x, m.Rows().Row(x)}, func(y int32, score float32) {
 			if score > 0 {
-				keys = append(keys, makeKey(score, y))
+				keys = append(keys, topk.PositiveKey(score, y))
 			}
 		})
 		slices.Sort(keys)
 		slices.Reverse(keys)
 		keys = keys[:min(k, len(keys))]
 		rows[x] = matrix.Row{Index: make([]int32, len(keys)), Values: make([]float32, len(keys))}
-		unpack(keys, rows[x])
+		topk.Unpack(keys, rows[x].Index, rows[x].Values)
 	}
 	return rows
 }
@@ -150,12 +160,12 @@ func TestLongRowsMeetAPanelBlockByBlock(t *testing.T) {
 			if m == nil {
 				continue
 			}
-			b := newBuild(m, Options{K: 5}, kernel.Best())
+			b := mustPlan(t, m, Options{K: 5}, kernel.Best())
 			if b.format == nil {
 				continue
 			}
 			b.plan.head, b.blockLines = len(b.order), 100
-			if batches := b.newField(b.room()).batches; len(batches) == 0 {
+			if batches := b.newSharedState(b.maxSizes()).batches; len(batches) == 0 {
 				t.Fatal("no row is long enough to be cut")
 			}
 			table, err := b.run(t.Context())
@@ -203,11 +213,11 @@ func TestEachRowBelongsToOneShard(t *testing.T) {
 
 func TestThePlanFollowsTheShapeOfTheData(t *testing.T) {
 	cosine := similarity.Config{Name: "cosine"}
-	dense := newBuild(bind(t, cosine, longTailed(1, 2000, 200, 100, stars)), Options{K: 10}, kernel.AVX2)
+	dense := mustPlan(t, bind(t, cosine, longTailed(1, 2000, 200, 100, stars)), Options{K: 10}, kernel.AVX2)
 	if dense.plan.head < 192 {
 		t.Errorf("dense data has a head of %d rows out of %d", dense.plan.head, len(dense.order))
 	}
-	sparse := newBuild(bind(t, cosine, longTailed(1, 20_000, 100_000, 3, stars)), Options{K: 10}, kernel.AVX2)
+	sparse := mustPlan(t, bind(t, cosine, longTailed(1, 20_000, 100_000, 3, stars)), Options{K: 10}, kernel.AVX2)
 	if sparse.plan.head != 0 {
 		t.Errorf("sparse data has a head of %d rows", sparse.plan.head)
 	}

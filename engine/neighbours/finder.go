@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // NoRow is the Self of a query that is not in the data.
@@ -61,9 +62,9 @@ func (f *Finder) Nearest(q Query, k int) matrix.Row {
 	}
 	s := f.borrow()
 	row, x := f.describe(q)
-	best := s.nearest(q.Self, row, x, k, shortlist{})
+	best := s.nearest(q.Self, row, x, k, topk.Buffer{})
 	result := matrix.Row{Index: make([]int32, len(best)), Values: make([]float32, len(best))}
-	unpack(best, result)
+	topk.Unpack(best, result.Index, result.Values)
 	f.scatters.Put(s)
 	return result
 }
@@ -90,7 +91,7 @@ func (f *Finder) scan(q Query, reversed bool, visit func(row int32, similarity f
 			visit(y, score)
 		}
 	}
-	for _, run := range s.strangers {
+	for _, run := range s.byWeight {
 		for _, y := range run {
 			if sums := s.sumsWith(y); sums[similarity.N] == 0 {
 				report(y, sums)

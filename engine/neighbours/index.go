@@ -18,39 +18,39 @@ type index struct {
 	columns *matrix.CSR
 	// members are the rows that columns mentions, in ascending order.
 	members []int32
-	// A row's cell holds the places of Sums from first on, and is width long.
+	// A row's cell holds the Sums from first on, and is width long.
 	first, width int
 
-	set     kernel.Set
-	ceiling ceiling
-	// costs and sizes are each row's parts in the sieve; sizes is nil if they are all zero.
-	costs, sizes []float64
+	set   kernel.Set
+	bound bound
+	// scales and sizes hold each row's Scale and Size in a kernel.Prefilter; sizes is nil if they are all zero.
+	scales, sizes []float64
 
 	// transformed holds the columns' values as they are summed, if they are kept.
 	transformed []float32
-	// levels and levelOf spell the values as codes, if terms can be shared.
+	// levels and levelOf encode the values, if there are so few that terms can be computed once for each.
 	levels  []float32
 	levelOf []uint8
-	// strangers are the rows that can be neighbours with nothing shared, in runs
-	// of equal weight, heaviest first.
-	strangers [][]int32
+	// byWeight holds the rows in runs of equal Profile.To, greatest first, if
+	// rows with no shared column can be neighbours.
+	byWeight [][]int32
 }
 
 // newIndex returns an index for a table, or else for single rows on demand. The
 // latter must tell a score of zero from none, and should take little memory.
 func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set kernel.Set, forTable bool) *index {
-	ix := &index{measure: m, columns: columns, members: members, width: m.Places(), set: set, ceiling: ceilingOf(m)}
+	ix := &index{measure: m, columns: columns, members: members, width: m.NumSums(), set: set, bound: boundOf(m)}
 	if forTable && m.Kind() == similarity.Products && !m.ReadsOverlap() {
 		ix.first, ix.width = similarity.AB, 1
 	}
 	profiles := m.Profiles()
-	ix.costs = matrix.Alloc[float64](len(profiles))
-	if ix.ceiling.Span != 0 {
+	ix.scales = matrix.Alloc[float64](len(profiles))
+	if ix.bound.Span != 0 {
 		ix.sizes = matrix.Alloc[float64](len(profiles))
 	}
 	for _, y := range members {
-		if ix.costs[y] = ix.ceiling.cost(&profiles[y]); ix.sizes != nil {
-			ix.sizes[y] = ix.ceiling.Span * profiles[y].Size
+		if ix.scales[y] = ix.bound.scale(&profiles[y]); ix.sizes != nil {
+			ix.sizes[y] = ix.bound.Span * profiles[y].Size
 		}
 	}
 	if m.Kind() == similarity.Terms {
@@ -68,7 +68,7 @@ func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set k
 		ix.transformed = transformed
 	}
 	if m.Reach() != similarity.SharedOnly {
-		ix.strangers = runsByWeight(profiles, members)
+		ix.byWeight = runsByWeight(profiles, members)
 	}
 	return ix
 }

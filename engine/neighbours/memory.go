@@ -3,6 +3,7 @@ package neighbours
 import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/parallel"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // Memory estimates the bytes in use at the peak of a build with the default
@@ -14,9 +15,9 @@ func Memory(r *matrix.Interactions, mode matrix.Mode, k int) int64 {
 	}
 	const (
 		perEntry = 8 + 8 + 2 // both matrices, then a weight and the short rows' copies
-		perRow   = 200       // profile, rank, shortlist and offsets
+		perRow   = 200       // profile, rank, topk.Buffer and offsets
 	)
 	k = min(k, rows)
 	threads := panelWorkers(columns, entries)*lineBytes*columns + parallel.Threads()*20*rows
-	return int64(perEntry*entries + rows*(perRow+8*(k+shortlistRoom(k))) + 8*columns + threads)
+	return int64(perEntry*entries + rows*(perRow+8*(k+topk.BufferSize(k))) + 8*columns + threads)
 }

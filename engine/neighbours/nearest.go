@@ -7,46 +7,48 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // nearest returns a row's k best neighbours, from the index and from known,
 // best first. The result lasts until the next call.
-func (s *scatter) nearest(self int32, row matrix.Row, x *similarity.Profile, k int, known shortlist) []key {
-	room := shortlistRoom(k)
-	s.list = shortlist{append(slices.Grow(s.list.keys[:0], room)[:0:room], known.keys...), known.floor}
+func (s *scatter) nearest(self int32, row matrix.Row, x *similarity.Profile, k int, known topk.Buffer) []topk.Key {
+	capacity := topk.BufferSize(k)
+	s.candidates = topk.Buffer{Keys: append(slices.Grow(s.candidates.Keys[:0], capacity)[:0:capacity], known.Keys...), Threshold: known.Threshold}
 	s.add(row, x)
-	if s.offerStrangers(self, x, k); len(s.list.keys) >= k {
-		s.list.thin(k)
+	if s.offerDisjoint(self, x, k); len(s.candidates.Keys) >= k {
+		s.candidates.Prune(k)
 	}
 	m, profiles := s.measure, s.measure.Profiles()
-	size, need := s.ceiling.Base+s.ceiling.Span*x.Size, s.ceiling.need(s.list.floor, x)
-	needsShared := m.ReadsOverlap()
+	size, threshold := s.bound.Base+s.bound.Span*x.Size, s.bound.threshold(s.candidates.Threshold.Score(), x)
+	skipsDisjoint := m.ReadsOverlap()
 	s.drain(func(rows []int32) {
-		for _, lane := range s.sift(rows, size, need) {
+		for _, lane := range s.filter(rows, size, threshold) {
 			s.lanes.read(lane, s.first+s.width, &s.pair)
 			y := rows[lane]
-			if y == self || needsShared && s.pair[similarity.N] == 0 {
+			if y == self || skipsDisjoint && s.pair[similarity.N] == 0 {
 				continue
 			}
-			if s.list.offer(makeKey(m.Score(&s.pair, x, &profiles[y]), y)) {
-				s.list.thin(k)
-				need = s.ceiling.need(s.list.floor, x)
+			if s.candidates.Push(topk.PositiveKey(m.Score(&s.pair, x, &profiles[y]), y)) {
+				s.candidates.Prune(k)
+				threshold = s.bound.threshold(s.candidates.Threshold.Score(), x)
 			}
 		}
 	})
-	return s.ranker.best(s.list, k)
+	s.sorted = s.candidates.Best(k, s.sorted)
+	return s.sorted
 }
 
-// sift returns the lanes of the drained rows that are worth scoring.
-func (s *scatter) sift(rows []int32, size, need float64) []uint8 {
-	if need > 0 {
-		gather(s.sieve.Cost[:], s.costs, rows)
+// filter returns the lanes of the drained rows that are worth scoring.
+func (s *scatter) filter(rows []int32, size, threshold float64) []uint8 {
+	if threshold > 0 {
+		gather(s.prefilter.Scale[:], s.scales, rows)
 	}
 	if s.sizes != nil {
-		gather(s.sieve.Size[:], s.sizes, rows)
+		gather(s.prefilter.Size[:], s.sizes, rows)
 	}
 	lanes := (len(rows) + kernel.FloatLanes - 1) &^ (kernel.FloatLanes - 1)
-	passed := s.passed.list(s.set.Sift(&s.sieve, &s.lanes[s.ceiling.Place], lanes, size, need, unreachable), len(rows))
+	passed := s.passed.list(s.set.Filter(&s.prefilter, &s.lanes[s.bound.Sum], lanes, size, threshold, unreachable), len(rows))
 	profiles, sum := s.measure.Profiles(), uint64(0)
 	for _, lane := range passed {
 		sum += math.Float64bits(profiles[rows[lane]].To)
@@ -62,30 +64,30 @@ func gather(into, from []float64, rows []int32) {
 	}
 }
 
-// offerStrangers offers the best of the rows that share no column with x.
-func (s *scatter) offerStrangers(self int32, x *similarity.Profile, k int) {
+// offerDisjoint offers the best of the rows that share no column with x.
+func (s *scatter) offerDisjoint(self int32, x *similarity.Profile, k int) {
 	m, profiles := s.measure, s.measure.Profiles()
-	offered, bar := 0, scoreOf(s.list.floor)
+	offered, kthScore := 0, s.candidates.Threshold.Score()
 	s.pair = similarity.Sums{}
-	for _, run := range s.strangers {
+	for _, run := range s.byWeight {
 		before := offered
 		for _, y := range run {
 			if y == self || s.cells[int(y)*s.width+similarity.N] > 0 {
 				continue
 			}
 			score := m.Score(&s.pair, x, &profiles[y])
-			if s.list.offer(makeKey(score, y)) {
-				s.list.thin(k)
+			if s.candidates.Push(topk.PositiveKey(score, y)) {
+				s.candidates.Prune(k)
 			}
 			if m.Reach() == similarity.AllPairs {
 				continue
 			}
 			// Scores only fall from here on, but a tie may still win by its id.
-			if !(score > 0) || score < bar {
+			if !(score > 0) || score < kthScore {
 				return
 			}
 			if offered++; offered == k {
-				bar = score
+				kthScore = score
 			}
 			if offered-before == k {
 				break

@@ -18,12 +18,12 @@ const (
 // laneSums holds each of a measure's sums, for every lane of a panel.
 type laneSums [len(similarity.Sums{})]kernel.Lanes
 
-// read copies a lane's first places to pair.
-func (s *laneSums) read(lane uint8, places int, pair *similarity.Sums) {
+// read copies a lane's first n sums to pair.
+func (s *laneSums) read(lane uint8, n int, pair *similarity.Sums) {
 	lane %= kernel.ByteLanes
 	pair[similarity.N], pair[similarity.AB] = s[similarity.N][lane], s[similarity.AB][lane]
-	for place := similarity.AA; place < places; place++ {
-		pair[place] = s[place][lane]
+	for i := similarity.AA; i < n; i++ {
+		pair[i] = s[i][lane]
 	}
 }
 
@@ -48,8 +48,8 @@ type format interface {
 // panel holds a few rows densely. It belongs to one goroutine.
 type panel interface {
 	put(lane int, row entries)
-	// wipe empties every lane of a row's columns.
-	wipe(row entries)
+	// clear empties every lane of a row's columns.
+	clear(row entries)
 	// multiply computes the sums of (row, lane) that the measure reads, or adds
 	// to them if row is a later part of one.
 	multiply(row entries, add bool, sums *laneSums)
@@ -101,7 +101,7 @@ func (s source) eachRow(visit func(x int32, row matrix.Row, start int64)) {
 	rows.EachRow(func(x int32, row matrix.Row) { visit(x, row, starts[x]) })
 }
 
-func wipeLines[Line kernel.ByteLine | kernel.FloatLine](lines []Line, columns []int32) {
+func clearLines[Line kernel.ByteLine | kernel.FloatLine](lines []Line, columns []int32) {
 	var empty Line
 	for _, c := range columns {
 		lines[c] = empty

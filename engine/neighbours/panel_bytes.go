@@ -78,7 +78,7 @@ func (p *bytePanel) put(lane int, row entries) {
 	}
 }
 
-func (p *bytePanel) wipe(row entries) { wipeLines(p.lines, row.index) }
+func (p *bytePanel) clear(row entries) { clearLines(p.lines, row.index) }
 
 func (p *bytePanel) multiply(row entries, add bool, sums *laneSums) {
 	if p.weights != nil {

@@ -53,7 +53,7 @@ func present(value float32) float32 {
 	return value
 }
 
-func (p *floatPanel) wipe(row entries) { wipeLines(p.lines, row.index) }
+func (p *floatPanel) clear(row entries) { clearLines(p.lines, row.index) }
 
 func (p *floatPanel) multiply(row entries, add bool, sums *laneSums) {
 	weights := p.weights[row.start:]

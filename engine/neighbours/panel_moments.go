@@ -19,7 +19,7 @@ type momentFormat struct{ *byteFormat }
 
 func (momentFormat) lines() int { return 3 }
 
-func (f momentFormat) entryWork() float64 { return float64(f.measure.Places()) * f.slowdown() }
+func (f momentFormat) entryWork() float64 { return float64(f.measure.NumSums()) * f.slowdown() }
 
 func (f momentFormat) panels() func() panel {
 	squares := matrix.Alloc[uint8](len(f.weights))
@@ -49,9 +49,9 @@ func (p *momentPanel) put(lane int, row entries) {
 	}
 }
 
-func (p *momentPanel) wipe(row entries) {
+func (p *momentPanel) clear(row entries) {
 	for _, lines := range p.powers {
-		wipeLines(lines, row.index)
+		clearLines(lines, row.index)
 	}
 }
 

@@ -15,9 +15,9 @@ type termFormat struct{ source }
 
 func (termFormat) lanes() int { return kernel.FloatLanes }
 
-func (f termFormat) lines() int { return len(f.measure.Levels()) * (f.measure.Places() - 1) }
+func (f termFormat) lines() int { return len(f.measure.Levels()) * (f.measure.NumSums() - 1) }
 
-func (f termFormat) entryWork() float64 { return 1.5 * float64(f.measure.Places()) * f.slowdown() }
+func (f termFormat) entryWork() float64 { return 1.5 * float64(f.measure.NumSums()) * f.slowdown() }
 
 func (f termFormat) panels() func() panel {
 	m, levels := f.measure, f.measure.Levels()
@@ -30,7 +30,7 @@ func (f termFormat) panels() func() panel {
 	ones := slices.Repeat([]float32{1}, m.Rows().Size(f.order[0]))
 	return func() panel {
 		p := &termPanel{source: f.source, levels: levels, codes: codes, ones: ones, picked: make([]int32, len(ones))}
-		for range m.Places() - 1 {
+		for range m.NumSums() - 1 {
 			p.terms = append(p.terms, matrix.Alloc[kernel.FloatLine](len(levels)*m.Rows().Width))
 		}
 		return p
@@ -67,7 +67,7 @@ func (p *termPanel) put(lane int, row entries) {
 	}
 }
 
-func (p *termPanel) wipe(row entries) {
+func (p *termPanel) clear(row entries) {
 	for _, lines := range p.terms {
 		for _, c := range row.index {
 			clear(lines[int(c)*len(p.levels):][:len(p.levels)])

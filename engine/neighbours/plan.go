@@ -22,8 +22,8 @@ const (
 	scoreWork = 6
 	// indexWork is what an entry of the tail costs, if it needs columns of its own.
 	indexWork = 25
-	// fieldWork is what it costs to ready a row for sweeping.
-	fieldWork = 200
+	// sharedRowWork is what it costs to ready a row for sweeping.
+	sharedRowWork = 200
 	// farWork is the extra cost of a random access beyond the caches, which hold cacheBytes.
 	farWork    = 5
 	cacheBytes = 16 << 20
@@ -40,7 +40,7 @@ func cheapestPlan(m *similarity.Measure, order []int32, f format) plan {
 	}
 	sweeps := sweepWorks(m, order, f)
 	best := plan{head: len(order), sweepWork: sweeps[len(sweeps)-1]}
-	updateWork := 1.2 + 0.3*float64(m.Places()) + farWork*farShare(8*m.Places()*rows.Rows())
+	updateWork := 1.2 + 0.3*float64(m.NumSums()) + farWork*farShare(8*m.NumSums()*rows.Rows())
 	// A column of n entries in the tail costs a scatter n² updates.
 	inTail, updates, entries := make([]int32, rows.Width), 0.0, 0
 	for head := len(order) - 1; head >= 0; head-- {
@@ -59,7 +59,7 @@ func cheapestPlan(m *similarity.Measure, order []int32, f format) plan {
 		}
 		p := plan{head, sweeps[head/lanes], updates*updateWork + pairs*scoreWork}
 		if head > 0 {
-			p.sweepWork += float64(entries)*indexWork + float64(len(order))*fieldWork
+			p.sweepWork += float64(entries)*indexWork + float64(len(order))*sharedRowWork
 		}
 		if p.work() < best.work() {
 			best = p
@@ -94,7 +94,7 @@ func sweepWorks(m *similarity.Measure, order []int32, f format) []float64 {
 // panelWork is the work of one panel against so many rows and entries.
 func panelWork(m *similarity.Measure, f format, rows, entries int) float64 {
 	rowWork := float64(visitWork)
-	if m.Ceiling() == nil {
+	if m.UpperBound() == nil {
 		rowWork += float64(f.lanes()) * scoreWork / 2
 	}
 	return float64(rows)*rowWork + float64(entries)*(f.entryWork()+farWork*farShare(lineBytes*f.lines()*m.Rows().Width))

@@ -7,6 +7,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // scatter compares one row with all that share a column with it, by adding each
@@ -19,20 +20,20 @@ type scatter struct {
 	// as long as members.
 	reached []int32
 
-	values []float32
-	terms  *[256]similarity.Sums
-	pair   similarity.Sums
-	lanes  laneSums
-	sieve  kernel.Sieve
-	passed laneList
-	list   shortlist
-	ranker ranker
+	values     []float32
+	terms      *[256]similarity.Sums
+	pair       similarity.Sums
+	lanes      laneSums
+	prefilter  kernel.Prefilter
+	passed     laneList
+	candidates topk.Buffer
+	sorted     []topk.Key
 	// fetched keeps the compiler from dropping reads that only warm the cache.
 	fetched uint64
 }
 
 func newScatter(ix *index) *scatter {
-	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.measure.Rows().Rows()), sieve: ix.ceiling.sieve()}
+	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.measure.Rows().Rows()), prefilter: ix.bound.prefilter()}
 	if ix.measure.Kind() == similarity.Terms {
 		s.terms = new([256]similarity.Sums)
 	}

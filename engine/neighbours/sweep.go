@@ -7,26 +7,27 @@ import (
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // sweep compares each row of the head with every row of a later rank, once, and
-// offers the pair to both. It returns the rows' shortlists in rank order.
-func (b *build) sweep(ctx context.Context, room []int32, step progress.Step) ([]shortlist, error) {
+// offers the pair to both. It returns the rows' candidates in rank order.
+func (b *build) sweep(ctx context.Context, maxSizes []int32, step progress.Step) ([]topk.Buffer, error) {
 	rows, lanes := b.measure.Rows(), b.format.lanes()
-	field, newPanel := b.newField(room), b.format.panels()
+	shared, newPanel := b.newSharedState(maxSizes), b.format.panels()
 	panels, largestFirst := (b.plan.head+lanes-1)/lanes, b.favoursLargeRows()
 	err := parallel.Limited(ctx, panelWorkers(b.format.lines()*rows.Width, rows.Entries()), panels, 1, func() func(int) {
-		s := newSweeper(field, b.set, lanes, newPanel())
+		s := newSweeper(shared, b.set, lanes, newPanel())
 		return func(i int) {
 			if !largestFirst {
 				i = panels - 1 - i
 			}
 			start := i * lanes
 			s.sweep(start)
-			step.Add(int64(panelWork(b.measure, b.format, len(b.order)-start, rows.Entries()-int(field.rows[start].start))))
+			step.Add(int64(panelWork(b.measure, b.format, len(b.order)-start, rows.Entries()-int(shared.rows[start].start))))
 		}
 	})
-	return field.lists, err
+	return shared.candidates, err
 }
 
 // favoursLargeRows guesses whether a row's best neighbours are the largest rows,
@@ -34,61 +35,61 @@ func (b *build) sweep(ctx context.Context, room []int32, step progress.Step) ([]
 func (b *build) favoursLargeRows() bool {
 	profiles := b.measure.Profiles()
 	largest, middling := profiles[b.order[0]].To, profiles[b.order[len(b.order)/2]].To
-	return largest > middling || largest == middling && b.measure.Ceiling() != nil && b.measure.Ceiling().Place == similarity.AB
+	return largest > middling || largest == middling && b.measure.UpperBound() != nil && b.measure.UpperBound().Sum == similarity.AB
 }
 
-// sweeper takes one panel after another. It belongs to one goroutine.
+// sweeper multiplies one panel after another with the later rows. It belongs to one goroutine.
 type sweeper struct {
-	*field
+	*sharedState
 	set   kernel.Set
 	lanes int
 	panel panel
 	// start is the rank of the first lane.
-	start  int
-	sieve  kernel.Sieve
-	passed laneList
+	start     int
+	prefilter kernel.Prefilter
+	passed    laneList
 	// own gathers the lanes' candidates, and outbox those of the other rows, so
 	// that locks are seldom taken.
-	own    [kernel.ByteLanes]shortlist
-	outbox []offer
-	sums   []laneSums
-	pair   similarity.Sums
-	loser  loser
+	own      [kernel.ByteLanes]topk.Buffer
+	outbox   []offer
+	sums     []laneSums
+	pair     similarity.Sums
+	rejected rejectedRow
 }
 
 const (
-	// outboxRoom is the number of offers that are delivered together.
-	outboxRoom = 1024
-	// longSweep, in multiples of k, is the length beside which 2k more scores are little.
+	// outboxSize is the number of offers that are delivered together.
+	outboxSize = 1024
+	// longSweep is the length of a sweep, in multiples of k, at which 2k extra scores are negligible.
 	longSweep = 60
 )
 
-func newSweeper(f *field, set kernel.Set, lanes int, p panel) *sweeper {
-	s := &sweeper{field: f, set: set, lanes: lanes, panel: p, sieve: f.ceiling.sieve()}
-	s.loser.sieve = s.sieve
+func newSweeper(shared *sharedState, set kernel.Set, lanes int, p panel) *sweeper {
+	s := &sweeper{sharedState: shared, set: set, lanes: lanes, panel: p, prefilter: shared.bound.prefilter()}
+	s.rejected.prefilter = s.prefilter
 	for lane := range s.lanes {
-		s.own[lane].keys = make([]key, 0, shortlistRoom(f.k))
+		s.own[lane].Keys = make([]topk.Key, 0, topk.BufferSize(shared.k))
 	}
-	s.outbox = make([]offer, 0, outboxRoom+s.lanes+shortlistRoom(f.k))
-	s.sums = make([]laneSums, max(1, batchRows*min(1, len(f.batches))))
+	s.outbox = make([]offer, 0, outboxSize+s.lanes+topk.BufferSize(shared.k))
+	s.sums = make([]laneSums, max(1, batchRows*min(1, len(shared.batches))))
 	return s
 }
 
 // sweep compares the panel that begins at a rank with its own and all later rows.
 func (s *sweeper) sweep(start int) {
-	s.start, s.loser.rank = start, len(s.rows)
+	s.start, s.rejected.rank = start, len(s.rows)
 	members := s.rows[start:min(start+s.lanes, len(s.rows))]
 	for lane, y := range members {
 		s.panel.put(lane, y.entries)
-		bar := &s.bars[start+lane]
-		s.sieve.Size[lane], s.sieve.Cost[lane] = s.ceiling.Span*float64(len(y.index)), y.cost
-		s.sieve.Need[lane], s.own[lane].floor = bar.need(), bar.floor.Load()
+		threshold := &s.thresholds[start+lane]
+		s.prefilter.Size[lane], s.prefilter.Scale[lane] = s.bound.Span*float64(len(y.index)), y.scale
+		s.prefilter.Threshold[lane], s.own[lane].Threshold = threshold.forPrefilter(), threshold.load()
 	}
-	s.loser.sieve.Size, s.loser.sieve.Cost = s.sieve.Size, s.sieve.Cost
+	s.rejected.prefilter.Size, s.rejected.prefilter.Scale = s.prefilter.Size, s.prefilter.Scale
 	next, end := start+1, len(s.rows)
 	// Where a bot links most rows, the smallest are everyone's best. If they came
 	// last, every row before them would be a new best, and would be scored.
-	if smallest := end - 2*s.k; s.hasBot && smallest > max(next, len(s.batches)*batchRows)+longSweep*s.k {
+	if smallest := end - 2*s.k; s.hasDenseColumn && smallest > max(next, len(s.batches)*batchRows)+longSweep*s.k {
 		s.sweepRanks(smallest, end)
 		end = smallest
 	}
@@ -100,24 +101,24 @@ func (s *sweeper) sweep(start int) {
 	}
 	s.sweepRanks(next, end)
 	for lane, y := range members {
-		s.panel.wipe(y.entries)
-		for _, candidate := range s.own[lane].keys {
+		s.panel.clear(y.entries)
+		for _, candidate := range s.own[lane].Keys {
 			s.outbox = append(s.outbox, offer{start + lane, candidate})
 		}
-		s.own[lane].keys = s.own[lane].keys[:0]
+		s.own[lane].Keys = s.own[lane].Keys[:0]
 		s.flush()
-		s.raise(start+lane, s.own[lane].floor)
+		s.raise(start+lane, s.own[lane].Threshold)
 	}
 }
 
-// concerns reports whether this shard has a use for the panel's pairs with a rank.
-func (s *sweeper) concerns(rank int) bool { return s.rows[s.start].owned || s.rows[rank].owned }
+// needs reports whether this shard needs the panel's pairs with a rank.
+func (s *sweeper) needs(rank int) bool { return s.rows[s.start].owned || s.rows[rank].owned }
 
 func (s *sweeper) sweepRanks(from, to int) {
 	for rank := from; rank < to; rank++ {
-		if s.concerns(rank) {
+		if s.needs(rank) {
 			s.panel.multiply(s.rows[rank].entries, false, &s.sums[0])
-			s.judge(rank, &s.sums[0])
+			s.filterAndScore(rank, &s.sums[0])
 		}
 	}
 }
@@ -125,13 +126,13 @@ func (s *sweeper) sweepRanks(from, to int) {
 func (s *sweeper) sweepBatch(b *batch, from int) {
 	for block := range b.blocks {
 		for rank := from; rank < b.to; rank++ {
-			if !s.concerns(rank) {
+			if !s.needs(rank) {
 				continue
 			}
 			sums := &s.sums[rank-b.from]
 			s.panel.multiply(b.part(s.rows[rank].entries, rank, block), block > 0, sums)
 			if block == b.blocks-1 {
-				s.judge(rank, sums)
+				s.filterAndScore(rank, sums)
 			}
 		}
 	}

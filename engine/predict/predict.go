@@ -98,10 +98,10 @@ func (p *Predictor) Terms(user neighbours.Query, item int32) (terms matrix.Row, 
 	if w.predict(column).Support == 0 {
 		return terms, nil
 	}
-	weight := w.voters.tally(rule{}).weight
-	for _, vote := range w.voters.heap {
-		terms.Index = append(terms.Index, vote.row)
-		terms.Values = append(terms.Values, float32(float64(vote.similarity)*vote.value/weight))
+	weight := meanOf(w.terms).weight
+	for _, t := range w.terms {
+		terms.Index = append(terms.Index, t.row)
+		terms.Values = append(terms.Values, float32(float64(t.similarity)*t.value/weight))
 	}
 	return terms, nil
 }
@@ -166,6 +166,8 @@ func (p *Predictor) storedUserSide(user int32) side {
 
 func (p *Predictor) userSide(user neighbours.Query) side {
 	s := p.storedUserSide(user.Self)
+	// An item without interactions tells as little about the user as an unknown one.
+	user.Row = similarity.DropEmpty(user.Row, p.model.Interactions.ByItem())
 	if slices.Equal(s.Row.Index, user.Row.Index) && slices.Equal(s.Row.Values, user.Row.Values) {
 		return s
 	}

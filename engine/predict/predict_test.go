@@ -225,35 +225,35 @@ func plain(t *rapid.T, m *model.Model, user neighbours.Query, item int32) (raw f
 	if row.Row.Len() == 0 {
 		return base, 0
 	}
-	voters, similarities := plainVoters(t, m, row, column.Row)
+	nearest, similarities := plainNeighbours(t, m, row, column.Row)
 	if m.Settings.Predictor.Method == model.MeanMethod {
-		if len(voters) < 2 {
+		if len(nearest) < 2 {
 			return base, 0
 		}
 		base, centre = 0, func(int32) float64 { return 0 }
 	}
 	var sum, weight float64
-	for _, y := range voters {
+	for _, y := range nearest {
 		value, _ := column.Row.Find(y)
 		sum += similarities[y] * (float64(value) - centre(y))
 		weight += math.Abs(similarities[y])
 	}
-	return base + sum/cmp.Or(weight, 1), len(voters)
+	return base + sum/cmp.Or(weight, 1), len(nearest)
 }
 
-func plainVoters(t *rapid.T, m *model.Model, row neighbours.Query, column matrix.Row) ([]int32, map[int32]float64) {
+func plainNeighbours(t *rapid.T, m *model.Model, row neighbours.Query, column matrix.Row) ([]int32, map[int32]float64) {
 	method, k, similarities := m.Settings.Predictor.Method, m.Settings.Predictor.K, map[int32]float64{}
 	must(m.Finder(m.Settings.Mode))(t).Scan(row, func(y int32, s float32) { similarities[y] = float64(s) })
 	absent := func(y int32) bool { return y == row.Self || !slices.Contains(column.Index, y) }
-	voters := slices.DeleteFunc(slices.Clone(column.Index), absent)
+	nearest := slices.DeleteFunc(slices.Clone(column.Index), absent)
 	if method == model.MeanMethod {
-		voters, k = nil, m.Settings.K
+		nearest, k = nil, m.Settings.K
 		for y := range similarities {
-			voters = append(voters, y)
+			nearest = append(nearest, y)
 		}
 	}
-	slices.SortFunc(voters, func(a, b int32) int { return cmp.Or(cmp.Compare(similarities[b], similarities[a]), cmp.Compare(a, b)) })
-	return slices.DeleteFunc(voters[:min(k, len(voters))], func(y int32) bool {
+	slices.SortFunc(nearest, func(a, b int32) int { return cmp.Or(cmp.Compare(similarities[b], similarities[a]), cmp.Compare(a, b)) })
+	return slices.DeleteFunc(nearest[:min(k, len(nearest))], func(y int32) bool {
 		return absent(y) || similarities[y] == 0 || similarities[y] < 0 && method != model.CenteredMethod
 	}), similarities
 }

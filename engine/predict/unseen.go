@@ -14,7 +14,8 @@ import (
 // a place in a ranking by prediction. Under the mean predictor those are the
 // items with support. A user with no history has none.
 func (p *Predictor) Unseen(ctx context.Context, user neighbours.Query, visit func(item int32, p Prediction)) error {
-	if user.Row.Len() == 0 {
+	person, items := p.userSide(user), p.model.Interactions.Items.Len()
+	if person.Row.Len() == 0 {
 		return nil
 	}
 	w, err := p.worker()
@@ -22,29 +23,28 @@ func (p *Predictor) Unseen(ctx context.Context, user neighbours.Query, visit fun
 		return err
 	}
 	defer w.release()
-	person, items := p.userSide(user), p.model.Interactions.Items.Len()
 	if p.userMode() {
 		w.moveTo(person, items)
 	}
 	byMean := w.method() == model.MeanMethod
 	switch {
 	case byMean && p.userMode():
-		w.spreadNeighbours()
+		w.scatterNeighbours()
 	case byMean:
-		w.spreadHistory(user.Row)
+		w.scatterHistory(person.Row)
 	case !p.userMode():
-		if err := w.poll(ctx, person); err != nil {
+		if err := w.selectFromHistory(ctx, person); err != nil {
 			return err
 		}
 	}
 	for item := range outside(user.Row, items) {
 		switch {
-		case byMean && w.tallies[item].count < minMeanSupport:
+		case byMean && w.itemMeans[item].count < minMeanSupport:
 		case !p.userMode():
 			w.setRow(p.itemSide(item))
-			visit(item, w.finish(person, w.tallies[item]))
+			visit(item, w.finish(person, w.itemMeans[item]))
 		case byMean:
-			visit(item, w.finish(side{}, w.tallies[item]))
+			visit(item, w.finish(side{}, w.itemMeans[item]))
 		default:
 			visit(item, w.predict(p.itemSide(item)))
 		}
@@ -66,55 +66,52 @@ func outside(row matrix.Row, n int) iter.Seq[int32] {
 	}
 }
 
-// spreadNeighbours tallies every item's mean at once, from the ratings of the user's neighbours.
-func (w *worker) spreadNeighbours() {
-	w.tallies = zeroed(w.tallies, w.model.Interactions.Items.Len())
-	tallies := w.tallies
+// scatterNeighbours accumulates every item's mean at once, from the ratings of the user's neighbours.
+func (w *worker) scatterNeighbours() {
+	w.itemMeans = zeroed(w.itemMeans, w.model.Interactions.Items.Len())
+	itemMeans := w.itemMeans
 	for i, neighbour := range w.nearest.Index {
 		s, rated := w.nearest.Values[i], w.model.Interactions.ByUser.Row(neighbour)
 		for e, item := range rated.Index {
-			tallies[item].add(s, float64(rated.Values[e]))
+			itemMeans[item].add(s, float64(rated.Values[e]))
 		}
 	}
 }
 
-// spreadHistory does so in item mode, from the items that have one of the history's as a neighbour.
-func (w *worker) spreadHistory(history matrix.Row) {
-	w.tallies = zeroed(w.tallies, w.model.Interactions.Items.Len())
+// scatterHistory does so in item mode, from the items that have one of the history's as a neighbour.
+func (w *worker) scatterHistory(history matrix.Row) {
+	w.itemMeans = zeroed(w.itemMeans, w.model.Interactions.Items.Len())
 	for i, seen := range history.Index {
 		list := w.model.Reverse().Row(seen)
 		for e, item := range list.Index {
-			if s := list.Values[e]; s > 0 { // as in pollTable
-				w.tallies[item].add(s, float64(history.Values[i]))
+			if s := list.Values[e]; s > 0 { // as in addTableTerms
+				w.itemMeans[item].add(s, float64(history.Values[i]))
 			}
 		}
 	}
 }
 
-// poll tallies every item at once in item mode, where the history's items vote.
-func (w *worker) poll(ctx context.Context, user side) error {
-	items := w.model.Interactions.Items.Len()
-	if w.ballots == nil {
-		w.ballots = make([]voters, items)
+// selectFromHistory accumulates every item's mean at once in item mode, over its k nearest in the history.
+func (w *worker) selectFromHistory(ctx context.Context, user side) error {
+	items, rule := w.model.Interactions.Items.Len(), w.rule(user)
+	if w.itemNearest == nil {
+		w.itemNearest = make([]kNearest, items)
 	}
-	for item := range w.ballots {
-		w.ballots[item].reset()
+	for item := range w.itemNearest {
+		w.itemNearest[item].reset(rule)
 	}
-	rule, centres, shift := w.rule(user)
-	for i, voter := range user.Row.Index {
+	for place, seen := range user.Row.Index {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		value := float64(user.Row.Values[i]) - centres[voter] - shift
-		for item, s := range w.similaritiesToward(voter) {
-			if ballot := &w.ballots[item]; ballot.admits(rule, s) {
-				ballot.add(rule, vote{s, voter, value})
-			}
+		for item, s := range w.similaritiesToward(seen) {
+			w.itemNearest[item].offer(s, place)
 		}
 	}
-	w.tallies = zeroed(w.tallies, items)
-	for item := range w.ballots {
-		w.tallies[item] = w.ballots[item].tally(rule)
+	w.itemMeans = zeroed(w.itemMeans, items)
+	for item := range w.itemNearest {
+		w.terms = w.itemNearest[item].appendTerms(w.terms[:0], rule, user.Row)
+		w.itemMeans[item] = meanOf(w.terms)
 	}
 	return nil
 }
@@ -123,7 +120,7 @@ func (w *worker) poll(ctx context.Context, user side) error {
 const cachedSimilarities = 16 << 20
 
 // towardCache keeps the similarities toward the items that were asked for
-// first. Those are mostly popular ones, which are also the dearest to compute.
+// first. Those are mostly popular ones, which are also the most expensive to compute.
 type towardCache struct {
 	items []atomic.Pointer[[]float32]
 	size  atomic.Int64

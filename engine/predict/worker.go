@@ -11,23 +11,24 @@ import (
 
 // scratch is memory that predictions reuse.
 type scratch struct {
-	similarities marked[float32] // from the current row to every row
-	places       marked[int32]   // each row's place in the current row's table, from 1
+	similarities sparseVector[float32] // from the current row to every row
+	places       sparseVector[int32]   // each row's place in the current row's table, from 1
 	byPlace      []float32
 	uncached     []float32
-	voters       voters
-	ballots      []voters // one for each item
-	tallies      []tally  // one for each item
+	selected     kNearest
+	terms        []term // of the last prediction
+	itemNearest  []kNearest
+	itemMeans    []weightedMean
 }
 
-// marked is a value for each row, of which few are not zero. Clearing only those
+// sparseVector is a value for each row, of which few are not zero. Clearing only those
 // keeps the work on sparse data from growing with the square of the rows.
-type marked[T any] struct {
+type sparseVector[T any] struct {
 	values []T
 	rows   []int32
 }
 
-func (m *marked[T]) reset(height int) {
+func (m *sparseVector[T]) reset(height int) {
 	if m.values == nil {
 		m.values = make([]T, height)
 	}
@@ -38,7 +39,7 @@ func (m *marked[T]) reset(height int) {
 	m.rows = m.rows[:0]
 }
 
-func (m *marked[T]) set(row int32, value T) { m.values[row], m.rows = value, append(m.rows, row) }
+func (m *sparseVector[T]) set(row int32, value T) { m.values[row], m.rows = value, append(m.rows, row) }
 
 // worker predicts one row's values, in one column after another.
 type worker struct {
@@ -97,21 +98,22 @@ func (w *worker) setRow(row side) {
 	}
 }
 
-// predict estimates the current row's value in a column, and leaves its voters behind.
+// predict estimates the current row's value in a column, and leaves its terms in w.terms.
 func (w *worker) predict(column side) Prediction {
-	w.voters.reset()
+	w.terms = w.terms[:0]
 	if w.method() == model.MeanMethod {
-		w.pollTable(column.Row)
-		return w.finish(column, w.voters.tally(rule{}))
+		w.addTableTerms(column.Row)
+		return w.finish(column, meanOf(w.terms))
 	}
 	if w.row.Row.Len() == 0 || column.Row.Len() == 0 {
-		return w.finish(column, tally{})
+		return w.finish(column, weightedMean{})
 	}
 	var among []float32
 	if !w.scanned {
 		among = w.finder.Among(w.row.Query, column.Row.Index)
 	}
-	rule, centres, shift := w.rule(column)
+	rule := w.rule(column)
+	w.selected.reset(rule)
 	for i, y := range column.Row.Index {
 		var s float32
 		if w.scanned {
@@ -119,33 +121,32 @@ func (w *worker) predict(column side) Prediction {
 		} else {
 			s = among[i]
 		}
-		if y != w.row.Self && w.voters.admits(rule, s) {
-			w.voters.add(rule, vote{s, y, float64(column.Row.Values[i]) - centres[y] - shift})
+		if y != w.row.Self {
+			w.selected.offer(s, i)
 		}
 	}
-	return w.finish(column, w.voters.tally(rule))
+	w.terms = w.selected.appendTerms(w.terms, rule, column.Row)
+	return w.finish(column, meanOf(w.terms))
 }
 
-// rule returns who votes in a column. Row y votes for value - centres[y] - shift.
-func (w *worker) rule(column side) (r rule, centres []float64, shift float64) {
-	r.k = w.model.Settings.Predictor.K
-	if w.method() == model.CenteredMethod {
-		r.signed = true
-		return r, w.means(), 0
+func (w *worker) rule(column side) rule {
+	k, baseline := w.model.Settings.Predictor.K, w.baseline()
+	switch {
+	case w.method() == model.CenteredMethod:
+		return rule{k: k, signed: true, centres: w.means()}
+	case w.userMode():
+		return rule{k: k, centres: baseline.User, shift: baseline.Mean + column.bias}
+	default:
+		return rule{k: k, centres: baseline.Item, shift: baseline.Mean + column.bias}
 	}
-	baseline := w.baseline()
-	if w.userMode() {
-		return r, baseline.User, baseline.Mean + column.bias
-	}
-	return r, baseline.Item, baseline.Mean + column.bias
 }
 
-// pollTable lets every row of the table that has a value in the column vote.
+// addTableTerms adds a term for every row of the table that has a value in the column.
 // Learned weights can be negative, and those have no place in a mean.
-func (w *worker) pollTable(column matrix.Row) {
+func (w *worker) addTableTerms(column matrix.Row) {
 	for i, value := range w.valuesByPlace(column) {
 		if s := w.nearest.Values[i]; s > 0 && value != absent {
-			w.voters.heap = append(w.voters.heap, vote{s, w.nearest.Index[i], float64(value)})
+			w.terms = append(w.terms, term{s, w.nearest.Index[i], float64(value)})
 		}
 	}
 }
@@ -179,14 +180,14 @@ func (w *worker) valuesByPlace(column matrix.Row) []float32 {
 // minMeanSupport keeps one neighbour's rating from passing as a mean.
 const minMeanSupport = 2
 
-// finish turns a column's tally into the current row's prediction.
-func (w *worker) finish(column side, t tally) Prediction {
+// finish turns a column's weighted mean into the current row's prediction.
+func (w *worker) finish(column side, t weightedMean) Prediction {
 	raw := w.baseline().Mean + w.row.bias + column.bias
 	switch {
 	case w.method() == model.CenteredMethod:
 		raw = w.rowMean
 	case w.method() == model.MeanMethod && t.count < minMeanSupport:
-		t = tally{}
+		t = weightedMean{}
 	case w.method() == model.MeanMethod:
 		raw = 0
 	}

@@ -9,14 +9,14 @@ import (
 // agreementMeasures look at how far apart two rows' ratings of a column are.
 var agreementMeasures = []Definition{
 	{
-		Name: "msd", Summary: "1 minus the mean squared difference, on a scale of 0 to 1", needs: someScale,
+		Name: "msd", Summary: "1 minus the mean squared difference, on a scale of 0 to 1", needs: needsScale,
 		formula: func(d *data, _ arguments) (formula, error) { return msd(d), nil },
 	},
 	{
-		Name: "jmsd", Summary: "jaccard times msd", needs: someScale,
+		Name: "jmsd", Summary: "jaccard times msd", needs: needsScale,
 		formula: func(d *data, _ arguments) (formula, error) { return jmsd(d), nil },
 	},
-	{Name: "cjmsd", Summary: "jmsd times the share of all columns that only the neighbour has", needs: someScale, formula: cjmsd},
+	{Name: "cjmsd", Summary: "jmsd times the share of all columns that only the neighbour has", needs: needsScale, formula: cjmsd},
 	{Name: "pip", Summary: "sum of proximity, impact and popularity", formula: pip},
 	{
 		Name: "pss", Summary: "sum of proximity, significance and singularity",
@@ -25,34 +25,34 @@ var agreementMeasures = []Definition{
 	{Name: "nhsm", Summary: "pss, weighted by overlap and by how alike the rows' means and deviations are", formula: nhsm},
 	{
 		Name: "singularity", Summary: "msd in which an agreement that few others share counts for more",
-		Params: []Param{likedParam}, needs: someScale, formula: singularity,
+		Params: []Param{likedParam}, needs: needsScale, formula: singularity,
 	},
 }
 
 var likedParam = Param{Name: "liked", min: -1e9, max: 1e9, Summary: "least value that counts as liked; by default three quarters up the scale"}
 
-// liking returns the test of whether a value counts as liked.
-func liking(d *data, p arguments) func(value float64) bool {
-	least := d.ratings.Scale.Min + 0.75*d.span
+// likedTest returns the test of whether a value counts as liked.
+func likedTest(d *data, p arguments) func(value float64) bool {
+	least := d.interactions.Scale.Min + 0.75*d.span
 	if p["liked"] != "" {
 		least = p.number("liked")
 	}
-	least -= d.middle.noise
+	least -= d.midpoint.tolerance
 	return func(value float64) bool { return value >= least }
 }
 
 func msd(d *data) formula {
 	perSquare := 1 / (d.span * d.span)
 	// Centring changes no difference, and keeps the three sums small.
-	return formula{kind: Norms, transform: lessMiddle(d), score: func(s *Sums, _, _ *Profile) float64 {
-		return settle(1 - max(0, s[AA]+s[BB]-2*s[AB])*perSquare/s[N])
+	return formula{kind: Norms, transform: minusMidpoint(d), score: func(s *Sums, _, _ *Profile) float64 {
+		return snapToZero(1 - max(0, s[AA]+s[BB]-2*s[AB])*perSquare/s[N])
 	}}
 }
 
 func jmsd(d *data) formula {
 	f := msd(d)
 	agreement := f.score
-	f.ceiling = tverskyCeiling(1)
+	f.bound = tverskyBound(1)
 	f.score = func(s *Sums, x, y *Profile) float64 { return jaccard(s, x, y) * agreement(s, x, y) }
 	return f
 }
@@ -61,12 +61,12 @@ func cjmsd(d *data, _ arguments) (formula, error) {
 	f := jmsd(d)
 	both := f.score
 	f.directed = true
-	f.weigh = func(x *Profile, _ float64) (from, to float64) { return 1, x.Size / d.width } // for the ceiling
-	f.score = func(s *Sums, x, y *Profile) float64 { return both(s, x, y) * (y.Size - s[N]) / d.width }
+	f.factors = func(x *Profile, _ float64) (from, to float64) { return 1, x.Size / d.numColumns } // for the bound
+	f.score = func(s *Sums, x, y *Profile) float64 { return both(s, x, y) * (y.Size - s[N]) / d.numColumns }
 	return f, nil
 }
 
-// total is the place in Sums of a measure's only term.
+// total is the index in Sums of a measure's only term.
 const total = AB
 
 func sumOfTerms(term func(a, b float64, column int32) float64) formula {
@@ -79,7 +79,7 @@ func sumOfTerms(term func(a, b float64, column int32) float64) formula {
 func pip(d *data, _ arguments) (formula, error) {
 	columns := d.columnCentres()
 	return sumOfTerms(func(a, b float64, c int32) float64 {
-		fromMiddleA, fromMiddleB := d.middle.offset(a), d.middle.offset(b)
+		fromMiddleA, fromMiddleB := d.midpoint.offset(a), d.midpoint.offset(b)
 		distance, impact := math.Abs(a-b), (math.Abs(fromMiddleA)+1)*(math.Abs(fromMiddleB)+1)
 		if fromMiddleA*fromMiddleB < 0 {
 			distance, impact = 2*distance, 1/impact
@@ -93,7 +93,7 @@ func pip(d *data, _ arguments) (formula, error) {
 }
 
 func pss(d *data) formula {
-	columns, middle := d.columnCentres(), d.middle.mean
+	columns, middle := d.columnCentres(), d.midpoint.mean
 	return sumOfTerms(func(a, b float64, c int32) float64 {
 		return sigmoid(-math.Abs(a-b)) * sigmoid(math.Abs((a-middle)*(b-middle))) * sigmoid(-math.Abs((a+b)/2-columns[c].mean))
 	})
@@ -101,10 +101,10 @@ func pss(d *data) formula {
 
 func nhsm(d *data, _ arguments) (formula, error) {
 	f := pss(d)
-	f.ignoresOverlap, f.ceiling = false, nil
-	f.describe = func(x *Profile, _ int32, row matrix.Row) { x.own = deviation(x, row) }
+	f.ignoresOverlap, f.bound = false, nil
+	f.describe = func(x *Profile, _ int32, row matrix.Row) { x.extra = deviation(x, row) }
 	f.score = func(s *Sums, x, y *Profile) float64 {
-		return s[total] * s[N] / (x.Size * y.Size) * sigmoid(-math.Abs((x.mean-y.mean)*(x.own-y.own)))
+		return s[total] * s[N] / (x.Size * y.Size) * sigmoid(-math.Abs((x.mean-y.mean)*(x.extra-y.extra)))
 	}
 	return f, nil
 }
@@ -112,14 +112,14 @@ func nhsm(d *data, _ arguments) (formula, error) {
 func singularity(d *data, p arguments) (formula, error) {
 	// The shared columns fall in three groups, each with a sum and a count.
 	const both, one, neither, bothCount, oneCount = 1, 2, 3, 4, 5
-	liked := liking(d, p)
+	liked := likedTest(d, p)
 	type rarity struct{ liked, other float64 }
 	rarities := perColumn(d, func(column matrix.Row) rarity {
 		likes := count(column.Values, liked)
-		return rarity{1 - likes/d.height, 1 - (float64(column.Len())-likes)/d.height}
+		return rarity{1 - likes/d.numRows, 1 - (float64(column.Len())-likes)/d.numRows}
 	})
 	term := func(a, b float64, c int32) Sums {
-		agreement, w := settle(1-square((a-b)/d.span)), rarities[c]
+		agreement, w := snapToZero(1-square((a-b)/d.span)), rarities[c]
 		switch {
 		case liked(a) && liked(b):
 			return Sums{both: agreement * w.liked * w.liked, bothCount: 1}

@@ -14,14 +14,14 @@ const maxLevels = 32
 
 // data is the whole matrix as a formula sees it.
 type data struct {
-	ratings       *matrix.Interactions
+	interactions  *matrix.Interactions
 	mode          matrix.Mode
 	rows, columns *matrix.CSR
-	// height and width leave out empty rows and columns, which only a split has.
-	height, width float64
+	// numRows and numColumns leave out the empty ones, so that those change no score.
+	numRows, numColumns float64
 	// span is the scale's length.
-	span   float64
-	middle centre
+	span     float64
+	midpoint centre
 
 	valueRange    func() matrix.Scale
 	columnCentres func() []centre
@@ -30,9 +30,9 @@ type data struct {
 }
 
 func newData(r *matrix.Interactions, mode matrix.Mode) *data {
-	d := &data{ratings: r, mode: mode, rows: r.Rows(mode), columns: r.Columns(mode), span: r.Scale.Max - r.Scale.Min}
-	d.height, d.width = occupied(d.rows), occupied(d.columns)
-	d.middle = centre{(r.Scale.Min + r.Scale.Max) / 2, residue * max(math.Abs(r.Scale.Min), math.Abs(r.Scale.Max))}
+	d := &data{interactions: r, mode: mode, rows: r.Rows(mode), columns: r.Columns(mode), span: r.Scale.Max - r.Scale.Min}
+	d.numRows, d.numColumns = nonEmptyRows(d.rows), nonEmptyRows(d.columns)
+	d.midpoint = centre{(r.Scale.Min + r.Scale.Max) / 2, roundingError * max(math.Abs(r.Scale.Min), math.Abs(r.Scale.Max))}
 	d.valueRange = sync.OnceValue(func() matrix.Scale { return matrix.ScaleOf(d.rows.Values) })
 	d.levels = sync.OnceValue(func() []float32 { return levelsOf(d.rows.Values) })
 	d.columnCentres = sync.OnceValue(func() []centre {
@@ -44,7 +44,7 @@ func newData(r *matrix.Interactions, mode matrix.Mode) *data {
 	return d
 }
 
-func occupied(m *matrix.CSR) (rows float64) {
+func nonEmptyRows(m *matrix.CSR) (rows float64) {
 	for i := range int32(m.Rows()) {
 		if m.Size(i) > 0 {
 			rows++
@@ -78,7 +78,7 @@ func levelsOf(values []float32) []float32 {
 // requirement refuses data on which a measure means nothing.
 type requirement func(d *data, measure string) error
 
-func variedValues(d *data, measure string) error {
+func needsVariedValues(d *data, measure string) error {
 	if values := d.valueRange(); values.Min == values.Max {
 		return fault.New(fault.InvalidSettings,
 			"%s compares values, but every value in this data is %g; use cosine, jaccard or log-likelihood", measure, values.Min)
@@ -86,14 +86,14 @@ func variedValues(d *data, measure string) error {
 	return nil
 }
 
-func someScale(d *data, measure string) error {
+func needsScale(d *data, measure string) error {
 	if d.span > 0 {
 		return nil
 	}
-	return variedValues(d, measure)
+	return needsVariedValues(d, measure)
 }
 
-func noNegativeValues(d *data, measure string) error {
+func needsNonNegative(d *data, measure string) error {
 	if least := d.valueRange().Min; least < 0 {
 		return fault.New(fault.InvalidSettings,
 			"%s needs values that are not negative, but this data has %g; use cosine or pearson, or set values to binary", measure, least)

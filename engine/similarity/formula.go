@@ -10,7 +10,7 @@ import (
 // where a is x's transformed value and b is y's.
 type Sums [6]float64
 
-// The places in Sums. A measure of kind Terms uses those after N as it likes.
+// The indices of Sums. A measure of kind Terms gives those after N its own meaning.
 const (
 	N  = iota // the number of shared columns
 	AB        // Σ a·b
@@ -35,7 +35,7 @@ const (
 	Terms                // the sums of Measure.Term, in place of the others
 )
 
-// Profile is what a measure knows of a whole row.
+// Profile holds the statistics of a whole row that a measure needs.
 type Profile struct {
 	// Size is the number of entries.
 	Size float64
@@ -44,20 +44,20 @@ type Profile struct {
 
 	centre
 	sum float64
-	// own is for the measure's describe function to fill.
-	own    float64
+	// extra and levels are set by the measure's describe function, if it has one.
+	extra  float64
 	levels *[]float64
 }
 
-// Ceiling bounds a measure from above in a form that vector code can test:
+// UpperBound is a bound on a measure, in a form that vector code can test:
 //
 //	s(x→y)^(1/Root) ≤ (x.From·y.To)^(1/Root) · (P·u + Q·t) / (u + R·t)
 //
-// Here u = Base + Span·(x.Size + y.Size), and t is the sum at Place.
-// It only spares the scoring of hopeless pairs, and never changes a result.
-type Ceiling struct {
+// Here u = Base + Span·(x.Size + y.Size), and t is Sums[Sum].
+// It prunes pairs that cannot enter the top k, and never changes a result.
+type UpperBound struct {
 	Root, Base, Span, P, Q, R float64
-	Place                     int
+	Sum                       int
 }
 
 // Reach says which rows can be similar though they share no column.
@@ -67,8 +67,8 @@ type Reach int
 const (
 	// SharedOnly measures are undefined for such rows.
 	SharedOnly Reach = iota
-	// Heaviest measures give them a score that grows with Profile.To alone.
-	Heaviest
+	// ByWeight measures give them a score that grows with Profile.To alone.
+	ByWeight
 	// AllPairs measures must score every one.
 	AllPairs
 )
@@ -80,9 +80,10 @@ type formula struct {
 	// row's index, or negative for a row that is not in the data.
 	describe  func(x *Profile, self int32, row matrix.Row)
 	transform func(value float64, x *Profile, column int32) float64
-	// weigh gives From and To, from the sum of the squared transformed values.
-	weigh func(x *Profile, squares float64) (from, to float64)
-	// term fills as many places after N as terms says. Swapping a and b must not change it.
+	// factors gives From and To, from the sum of the squared transformed values.
+	factors func(x *Profile, squares float64) (from, to float64)
+	// term returns what one shared column adds to the sums after N, which number terms.
+	// Swapping a and b must not change it.
 	term  func(a, b float64, column int32) Sums
 	terms int
 	// score returns NaN where the measure is undefined. Unless the formula is
@@ -92,35 +93,35 @@ type formula struct {
 	// ignoresOverlap promises that score never reads N, and is positive only if AB is.
 	ignoresOverlap bool
 	reach          Reach
-	ceiling        *Ceiling
-	// filling is set by a measure that compares rows with their gaps filled in.
-	filling *filling
+	bound          *UpperBound
+	// imputation is set by a measure that estimates the missing values before it compares rows.
+	imputation *imputation
 }
 
 var undefined = math.NaN()
 
-// residue is the relative error of a product of two values that were rounded to
+// roundingError is the relative error of a product of two values that were rounded to
 // float32 twice: when they were read, and when they were transformed.
-const residue = 2.4e-7
+const roundingError = 2.4e-7
 
-// settle turns what is left when terms of size about 1 cancel into a true zero.
-func settle(score float64) float64 {
-	if math.Abs(score) < residue {
+// snapToZero returns 0 for the rounding error that remains when terms of size about 1 cancel.
+func snapToZero(score float64) float64 {
+	if math.Abs(score) < roundingError {
 		return 0
 	}
 	return score
 }
 
-// centre is a mean, and the distance from it that is mere rounding.
-type centre struct{ mean, noise float64 }
+// centre is a mean, and the tolerance within which a value counts as equal to it.
+type centre struct{ mean, tolerance float64 }
 
 func centreOf(size, sum, squares float64) centre {
-	return centre{sum / size, residue * math.Sqrt(squares/size)}
+	return centre{sum / size, roundingError * math.Sqrt(squares/size)}
 }
 
 // offset returns value − mean.
 func (c centre) offset(value float64) float64 {
-	if d := value - c.mean; math.Abs(d) > c.noise {
+	if d := value - c.mean; math.Abs(d) > c.tolerance {
 		return d
 	}
 	return 0

@@ -21,18 +21,18 @@ func gravity(d *data, p arguments) (formula, error) {
 	}
 	f := formula{kind: Overlap, score: jaccard}
 	if p["agreement"] == "true" {
-		if err := someScale(d, "gravity with agreement=true"); err != nil {
+		if err := needsScale(d, "gravity with agreement=true"); err != nil {
 			return formula{}, err
 		}
 		f = jmsd(d)
 	}
 	closeness, massExponent, distanceExponent := f.score, p.number("massExponent"), p.number("distanceExponent")
-	f.reach, f.ceiling = Heaviest, nil
+	f.reach, f.bound = ByWeight, nil
 	if distanceExponent > 0 {
 		// 1/(1 − J) is (u − n)/(u − 2n), where u is the sum of the sizes.
-		f.ceiling = &Ceiling{Root: distanceExponent, Span: 1, P: 1, Q: -1, R: -2}
+		f.bound = &UpperBound{Root: distanceExponent, Span: 1, P: 1, Q: -1, R: -2}
 	}
-	f.weigh = func(x *Profile, _ float64) (from, to float64) {
+	f.factors = func(x *Profile, _ float64) (from, to float64) {
 		weight := math.Pow(mass(x), massExponent)
 		if math.IsInf(weight, 0) {
 			return undefined, undefined
@@ -55,7 +55,7 @@ func gravity(d *data, p arguments) (formula, error) {
 
 func gravityMass(d *data, kind string) (func(x *Profile) float64, error) {
 	if kind == "ratings" {
-		return func(x *Profile) float64 { return x.sum / d.width }, noNegativeValues(d, "gravity with mass=ratings")
+		return func(x *Profile) float64 { return x.sum / d.numColumns }, needsNonNegative(d, "gravity with mass=ratings")
 	}
 	largest := 0
 	for i := range int32(d.rows.Rows()) {

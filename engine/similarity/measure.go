@@ -2,6 +2,7 @@ package similarity
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -14,8 +15,8 @@ type Measure struct {
 	minOverlap, shrinkage float64
 	profiles              []Profile
 
-	// fill is applied to a new row by a measure that Resolve returned.
-	fill     func(row matrix.Row) matrix.Row
+	// impute fills in a new row's missing values. Only a measure that Resolve returned has it.
+	impute   func(row matrix.Row) matrix.Row
 	resolve  sync.Mutex
 	resolved *Measure
 }
@@ -61,7 +62,7 @@ func (m *Measure) profile(x *Profile, self int32, row matrix.Row) {
 	if m.describe != nil {
 		m.describe(x, self, row)
 	}
-	if m.weigh == nil {
+	if m.factors == nil {
 		return
 	}
 	if m.transform != nil {
@@ -71,7 +72,7 @@ func (m *Measure) profile(x *Profile, self int32, row matrix.Row) {
 			squares += float64(v * v)
 		}
 	}
-	x.From, x.To = m.weigh(x, squares)
+	x.From, x.To = m.factors(x, squares)
 }
 
 // Rows returns the rows that are compared.
@@ -83,21 +84,28 @@ func (m *Measure) Columns() *matrix.CSR { return m.data.columns }
 // Profiles returns the profile of each of Rows.
 func (m *Measure) Profiles() []Profile { return m.profiles }
 
-// Describe readies a row that is not among Rows for comparison with them. Its
+// Describe prepares a row that is not among Rows for comparison with them. Its
 // entries in columns that the data has never seen are left out.
 func (m *Measure) Describe(row matrix.Row) (matrix.Row, *Profile) {
-	var known matrix.Row
-	if m.fill != nil {
-		row = m.fill(row)
+	if m.impute != nil {
+		row = m.impute(row)
 	}
-	for i, column := range row.Index {
-		if m.data.columns.Size(column) > 0 {
-			known.Index, known.Values = append(known.Index, column), append(known.Values, row.Values[i])
+	row, x := DropEmpty(row, m.data.columns), new(Profile)
+	m.profile(x, -1, row)
+	return row, x
+}
+
+// DropEmpty returns a row without its entries in empty columns, which are given as a transpose.
+func DropEmpty(row matrix.Row, columns *matrix.CSR) (kept matrix.Row) {
+	if !slices.ContainsFunc(row.Index, func(c int32) bool { return columns.Size(c) == 0 }) {
+		return row
+	}
+	for i, c := range row.Index {
+		if columns.Size(c) > 0 {
+			kept.Index, kept.Values = append(kept.Index, c), append(kept.Values, row.Values[i])
 		}
 	}
-	x := new(Profile)
-	m.profile(x, -1, known)
-	return known, x
+	return kept
 }
 
 // Kind says which sums Score reads.
@@ -114,8 +122,8 @@ func (m *Measure) Directed() bool { return m.directed }
 // Reach says which rows can be similar though they share no column.
 func (m *Measure) Reach() Reach { return m.reach }
 
-// Ceiling returns the measure's upper bound, or nil if it has none.
-func (m *Measure) Ceiling() *Ceiling { return m.ceiling }
+// UpperBound returns the measure's upper bound, or nil if it has none.
+func (m *Measure) UpperBound() *UpperBound { return m.bound }
 
 // Levels returns the data's distinct values in order, or nil if there are many.
 func (m *Measure) Levels() []float32 { return m.data.levels() }
@@ -139,8 +147,8 @@ func finite(value float64) float32 {
 	return float32(value)
 }
 
-// Places is the number of places in Sums that the measure uses.
-func (m *Measure) Places() int {
+// NumSums is the number of Sums that the measure uses.
+func (m *Measure) NumSums() int {
 	if m.kind == Terms {
 		return 1 + m.terms
 	}
@@ -152,8 +160,8 @@ func (m *Measure) Places() int {
 func (m *Measure) Term(a, b float64, column int32) Sums {
 	term := m.term(a, b, column)
 	term[N] = 1
-	for place := N + 1; place <= m.terms; place++ {
-		term[place] = float64(finite(term[place]))
+	for i := N + 1; i <= m.terms; i++ {
+		term[i] = float64(finite(term[i]))
 	}
 	return term
 }

@@ -7,7 +7,7 @@ var overlapMeasures = []Definition{
 	{
 		Name: "jaccard", Summary: "shared entries over the entries of either row",
 		formula: func(*data, arguments) (formula, error) {
-			return formula{score: jaccard, ceiling: tverskyCeiling(1)}, nil
+			return formula{score: jaccard, bound: tverskyBound(1)}, nil
 		},
 	},
 	{
@@ -22,15 +22,15 @@ var overlapMeasures = []Definition{
 
 func jaccard(s *Sums, x, y *Profile) float64 { return s[N] / (x.Size + y.Size - s[N]) }
 
-// tverskyCeiling is n/(n + weight·unshared).
-func tverskyCeiling(weight float64) *Ceiling {
-	return &Ceiling{Root: 1, Span: weight, Q: 1, R: 1 - 2*weight}
+// tverskyBound is n/(n + weight·unshared).
+func tverskyBound(weight float64) *UpperBound {
+	return &UpperBound{Root: 1, Span: weight, Q: 1, R: 1 - 2*weight}
 }
 
 func tversky(_ *data, p arguments) (formula, error) {
 	alpha, beta := p.number("alpha"), p.number("beta")
 	return formula{
-		directed: true, ceiling: tverskyCeiling(min(alpha, beta)),
+		directed: true, bound: tverskyBound(min(alpha, beta)),
 		score: func(s *Sums, x, y *Profile) float64 {
 			return s[N] / (s[N] + alpha*(x.Size-s[N]) + beta*(y.Size-s[N]))
 		},
@@ -39,7 +39,7 @@ func tversky(_ *data, p arguments) (formula, error) {
 
 func logLikelihood(d *data, _ arguments) (formula, error) {
 	// Every count of the 2×2 table is a whole number up to the width.
-	width := int(d.width)
+	width := int(d.numColumns)
 	xLogX := make([]float64, width+1)
 	for i := 1; i <= width; i++ {
 		xLogX[i] = float64(i) * math.Log(float64(i))
@@ -54,7 +54,7 @@ func logLikelihood(d *data, _ arguments) (formula, error) {
 		if g := 2 * (cells - (margin(nx) + margin(ny)) + xLogX[width]); g > 1e-8*xLogX[width] {
 			return g
 		}
-		return nearIndependence(s[N], x.Size, y.Size, d.width)
+		return nearIndependence(s[N], x.Size, y.Size, d.numColumns)
 	}}, nil
 }
 

@@ -25,7 +25,7 @@ type Definition struct {
 	formula func(d *data, p arguments) (formula, error)
 }
 
-var registry = slices.Concat(gravityMeasures, angleMeasures, overlapMeasures, agreementMeasures, wholeMatrixMeasures)
+var registry = slices.Concat(gravityMeasures, productMeasures, overlapMeasures, agreementMeasures, wholeMatrixMeasures)
 
 // Definitions returns every measure.
 func Definitions() []Definition { return slices.Clone(registry) }

@@ -180,7 +180,7 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func TestGravityFindsTheHeaviestStrangers(t *testing.T) {
+func TestGravityFindsTheHeaviestDisjointRows(t *testing.T) {
 	// Row a shares an entry only with the lightest, which two rows that share nothing outweigh.
 	r := fixture.Ratings("a: x p q r / big: 1 2 3 4 5 6 7 8 / light: x / middle: 1 2 3 4 / small: 1")
 	measure, err := similarity.Bind(similarity.Config{Name: "gravity"}, r, matrix.UserMode)

@@ -23,7 +23,7 @@ var wholeMatrixMeasures = []Definition{
 	{
 		Name: "significance", Summary: "pearson of values weighted by significance, with gaps filled from similar columns",
 		Params: []Param{likedParam, {Name: "z", Default: "20", min: 1, max: 1000, whole: true, Summary: "similar columns that may fill a gap"}},
-		needs:  variedValues, formula: significance,
+		needs:  needsVariedValues, formula: significance,
 	},
 }
 
@@ -33,10 +33,10 @@ func bhattacharyya(d *data, _ arguments) (formula, error) {
 		return formula{}, fault.New(fault.InvalidSettings,
 			"bhattacharyya needs at most %d distinct values, and this data has more; use pearson or jmsd", maxLevels)
 	}
-	if d.height > maxAllPairsRows {
+	if d.numRows > maxAllPairsRows {
 		return formula{}, fault.New(fault.TooLarge,
 			"bhattacharyya scores every pair, so it takes at most %d %ss, and this data has %.0f; use jmsd or cosine",
-			maxAllPairsRows, d.mode, d.height)
+			maxAllPairsRows, d.mode, d.numRows)
 	}
 	rootShares := perColumn(d, func(column matrix.Row) []float64 {
 		shares := make([]float64, len(levels))
@@ -68,23 +68,23 @@ func bhattacharyya(d *data, _ arguments) (formula, error) {
 		for level, feature := range *x.levels {
 			score += float64(feature * other[level])
 		}
-		return settle(score)
+		return snapToZero(score)
 	}}, nil
 }
 
-// filling is how a measure fills the gaps of each row from similar columns.
-type filling struct {
+// imputation is how a measure estimates each row's missing values from similar columns.
+type imputation struct {
 	// columns compares the columns, each of which keeps its k nearest.
 	columns *Measure
 	k       int
-	// filler is given, for each column, the columns that have it as a neighbour.
-	filler func(fills *matrix.CSR) func(row matrix.Row) matrix.Row
+	// newImputer is given, for each column, the columns that have it as a neighbour.
+	newImputer func(reverse *matrix.CSR) func(row matrix.Row) matrix.Row
 }
 
 // Resolve returns the measure whose rows are to be compared: m itself, unless
-// it first fills the matrix in, for which it needs one neighbour table built.
+// it first imputes missing values, for which it needs one neighbour table built.
 func (m *Measure) Resolve(build func(m *Measure, k int) (*matrix.CSR, error)) (*Measure, error) {
-	if m.filling == nil {
+	if m.imputation == nil {
 		return m, nil
 	}
 	m.resolve.Lock()
@@ -92,25 +92,25 @@ func (m *Measure) Resolve(build func(m *Measure, k int) (*matrix.CSR, error)) (*
 	if m.resolved != nil {
 		return m.resolved, nil
 	}
-	nearest, err := build(m.filling.columns, m.filling.k)
+	nearest, err := build(m.imputation.columns, m.imputation.k)
 	if err != nil {
 		return nil, err
 	}
-	fill := m.filling.filler(nearest.Transpose())
+	impute := m.imputation.newImputer(nearest.Transpose())
 	filled := &matrix.CSR{Width: m.data.rows.Width}
 	for i := range int32(m.data.rows.Rows()) {
-		filled.Append(fill(m.data.rows.Row(i)))
+		filled.Append(impute(m.data.rows.Row(i)))
 	}
 	f := m.formula
-	f.filling = nil
+	f.imputation = nil
 	m.resolved = newMeasure(newData(&matrix.Interactions{ByUser: filled}, matrix.UserMode), f, m.minOverlap, m.shrinkage)
-	m.resolved.fill = fill
+	m.resolved.impute = impute
 	return m.resolved, nil
 }
 
 func significance(d *data, p arguments) (formula, error) {
-	top := d.ratings.Scale.Max
-	if cells := d.height * d.width; cells > maxFilledCells {
+	top := d.interactions.Scale.Max
+	if cells := d.numRows * d.numColumns; cells > maxFilledCells {
 		return formula{}, fault.New(fault.TooLarge,
 			"significance fills the matrix in, so users × items may be at most %d, and here it is %.0f; use pearson or singularity",
 			maxFilledCells, cells)
@@ -119,31 +119,32 @@ func significance(d *data, p arguments) (formula, error) {
 		return formula{}, fault.New(fault.InvalidSettings, "significance needs a scale that ends above 0; use pearson")
 	}
 	closeness := sumOfTerms(func(a, b float64, _ int32) float64 { return math.Abs(a - b) })
-	closeness.ignoresOverlap, closeness.ceiling = false, nil
-	closeness.score = func(s *Sums, _, _ *Profile) float64 { return settle(1 - s[total]/(s[N]*top)) }
+	closeness.ignoresOverlap, closeness.bound = false, nil
+	closeness.score = func(s *Sums, _, _ *Profile) float64 { return snapToZero(1 - s[total]/(s[N]*top)) }
 
-	f := sharedAngle(lessRowMean, true)
-	f.filling = &filling{
-		columns: newMeasure(newData(d.ratings, d.mode.Other()), closeness, 0, 0),
+	f := coratedCosine(minusRowMean, true)
+	f.imputation = &imputation{
+		columns: newMeasure(newData(d.interactions, d.mode.Other()), closeness, 0, 0),
 		k:       int(p.number("z")),
-		filler: func(fills *matrix.CSR) func(matrix.Row) matrix.Row {
-			return significanceFiller(d, liking(d, p), fills)
+		newImputer: func(reverse *matrix.CSR) func(matrix.Row) matrix.Row {
+			return significanceImputer(d, likedTest(d, p), reverse)
 		},
 	}
 	return f, nil
 }
 
-func significanceFiller(d *data, liked func(float64) bool, fills *matrix.CSR) func(matrix.Row) matrix.Row {
-	top := d.ratings.Scale.Max
+func significanceImputer(d *data, liked func(float64) bool, reverse *matrix.CSR) func(matrix.Row) matrix.Row {
+	top := d.interactions.Scale.Max
 	weights := perColumn(d, func(column matrix.Row) float64 {
 		sum, _ := moments(column.Values)
-		return sum / top / d.height
+		return sum / top / d.numRows
 	})
 	return func(row matrix.Row) (filled matrix.Row) {
+		row = DropEmpty(row, d.columns)
 		type estimate struct{ sum, weight float64 }
 		estimates := make([]estimate, len(weights))
 		for i, source := range row.Index {
-			value, targets := weights[source]*float64(row.Values[i])/top, fills.Row(source)
+			value, targets := weights[source]*float64(row.Values[i])/top, reverse.Row(source)
 			for j, target := range targets.Index {
 				estimates[target].sum += float64(value * float64(targets.Values[j]))
 				estimates[target].weight += float64(targets.Values[j])
@@ -152,11 +153,11 @@ func significanceFiller(d *data, liked func(float64) bool, fills *matrix.CSR) fu
 		for i, column := range row.Index {
 			estimates[column] = estimate{float64(row.Values[i]) / top, 1}
 		}
-		own := (float64(row.Len()) - count(row.Values, liked)) / d.width
+		rowWeight := (float64(row.Len()) - count(row.Values, liked)) / d.numColumns
 		for column, e := range estimates {
 			if e.weight > 0 {
 				filled.Index = append(filled.Index, int32(column))
-				filled.Values = append(filled.Values, float32(own*weights[column]*e.sum/e.weight))
+				filled.Values = append(filled.Values, float32(rowWeight*weights[column]*e.sum/e.weight))
 			}
 		}
 		return filled

@@ -11,13 +11,13 @@ import (
 	"kindred.dev/kindred/engine/progress"
 )
 
-// Items go by rank here, the most popular first, and row b of the Gram matrix G
-// holds G[b][a] for a ≤ b. The rows of the head, whose items recur in most lists
-// and are dear to compute, are kept. Those of the tail are computed when needed.
+// Items are numbered by rank here, the most popular first, and row b of the Gram matrix G
+// holds G[b][a] for a ≤ b. The rows of the head, whose items recur in most regressions
+// and are expensive to compute, are cached. Those of the tail are computed when needed.
 //
 // Which route computes an entry depends on the data alone, and each route sums
 // over users in a fixed order, so threads, shards and batches change no bit.
-// Sums are made in float64 and stored as float32; see leastRidge.
+// Sums are made in float64 and stored as float32; see minRidge.
 
 const (
 	// maxHead keeps the head within 256 MiB, and headCellsPerEntry in proportion to the data.
@@ -28,8 +28,8 @@ const (
 	denseShare = 0.08
 )
 
-// ranking is a data set with its items in order of popularity.
-type ranking struct {
+// rankedData is a data set with its items in order of popularity.
+type rankedData struct {
 	byItem *matrix.CSR
 	// items holds the item at each rank, and ranks is its inverse.
 	items, ranks []int32
@@ -37,40 +37,44 @@ type ranking struct {
 	byUser *matrix.CSR
 	// costs holds, by rank, the number of entries of the item's users.
 	costs []int64
-	// The ranks below dense are multiplied in panels, and those below head are kept.
+	// The ranks below dense are multiplied in panels, and those below head are cached.
 	dense, head int32
-	crawlers    crawlers
+	heavy       heavyUsers
 }
 
-func newRanking(r *matrix.Interactions) *ranking {
+func rankItems(r *matrix.Interactions) *rankedData {
 	byItem := r.ByItem()
 	n := byItem.Rows()
-	k := &ranking{byItem: byItem, items: make([]int32, n), ranks: make([]int32, n), costs: make([]int64, n)}
-	for i := range k.items {
-		k.items[i] = int32(i)
+	d := &rankedData{byItem: byItem, items: make([]int32, n), ranks: make([]int32, n), costs: make([]int64, n)}
+	for i := range d.items {
+		d.items[i] = int32(i)
 	}
-	slices.SortFunc(k.items, func(a, b int32) int { return cmp.Or(byItem.Size(b)-byItem.Size(a), int(a-b)) })
-	for rank, item := range k.items {
-		k.ranks[item] = int32(rank)
+	slices.SortFunc(d.items, func(a, b int32) int { return cmp.Or(byItem.Size(b)-byItem.Size(a), int(a-b)) })
+	for rank, item := range d.items {
+		d.ranks[item] = int32(rank)
 	}
 	byItem.EachRow(func(item int32, row matrix.Row) {
 		var cost int64
 		for _, user := range row.Index {
 			cost += int64(r.ByUser.Size(user))
 		}
-		k.costs[k.ranks[item]] = cost
+		d.costs[d.ranks[item]] = cost
 	})
 	entries := float64(byItem.Entries())
-	k.head = int32(min(n, maxHead, int(math.Sqrt(2*headCellsPerEntry*entries))))
-	for k.dense+panelWidth <= k.head && float64(k.costs[k.dense]) >= denseShare*entries {
-		k.dense += panelWidth
+	// Items without users are not counted, so that they move no entry of G to another route.
+	for n > 0 && d.users(int32(n-1)).Len() == 0 {
+		n--
 	}
-	k.byUser = k.renumber(r.ByUser)
-	k.findCrawlers(max(crawlerEntries, n/crawlerShare))
-	return k
+	d.head = int32(min(n, maxHead, int(math.Sqrt(2*headCellsPerEntry*entries))))
+	for d.dense+panelWidth <= d.head && float64(d.costs[d.dense]) >= denseShare*entries {
+		d.dense += panelWidth
+	}
+	d.byUser = d.renumber(r.ByUser)
+	d.findHeavyUsers(max(heavyUserEntries, n/heavyUserShare))
+	return d
 }
 
-func (k *ranking) renumber(byUser *matrix.CSR) *matrix.CSR {
+func (d *rankedData) renumber(byUser *matrix.CSR) *matrix.CSR {
 	ranked := &matrix.CSR{
 		Width: byUser.Width, Offsets: byUser.Offsets,
 		Index: matrix.Alloc[int32](byUser.Entries()), Values: matrix.Alloc[float32](byUser.Entries()),
@@ -78,8 +82,8 @@ func (k *ranking) renumber(byUser *matrix.CSR) *matrix.CSR {
 	parts := parallel.Threads()
 	cuts, next := byUser.Split(parts), slices.Clone(byUser.Offsets)
 	parallel.Run(parts, func(part int) {
-		for rank := range int32(len(k.items)) {
-			row := k.users(rank)
+		for rank := range int32(len(d.items)) {
+			row := d.users(rank)
 			from, _ := slices.BinarySearch(row.Index, cuts[part])
 			for e := from; e < row.Len() && row.Index[e] < cuts[part+1]; e++ {
 				at := &next[row.Index[e]]
@@ -91,113 +95,114 @@ func (k *ranking) renumber(byUser *matrix.CSR) *matrix.CSR {
 	return ranked
 }
 
-func (k *ranking) users(rank int32) matrix.Row { return k.byItem.Row(k.items[rank]) }
+func (d *rankedData) users(rank int32) matrix.Row { return d.byItem.Row(d.items[rank]) }
 
-// gram is XᵀDX, where the diagonal D holds each user's say.
+// gram is XᵀDX, where the diagonal D holds each user's weight.
 type gram struct {
-	*ranking
-	damping float64
-	says    []float32
-	kept    []float32
+	*rankedData
+	damping     float64
+	userWeights []float32
+	// cache holds the head's rows, as a packed triangle.
+	cache []float32
 }
 
 func triangle(n int) int { return n * (n + 1) / 2 }
 
-func newGram(ctx context.Context, k *ranking, damping float64) (*gram, error) {
-	g := &gram{ranking: k, damping: damping, says: says(k.byUser, damping), kept: matrix.Alloc[float32](triangle(int(k.head)))}
-	panels := int(k.dense / panelWidth)
+func newGram(ctx context.Context, d *rankedData, damping float64) (*gram, error) {
+	g := &gram{rankedData: d, damping: damping, userWeights: userWeights(d.byUser, damping), cache: matrix.Alloc[float32](triangle(int(d.head)))}
+	panels := int(d.dense / panelWidth)
 	step := progress.Start(ctx, "products", int64(panels)+1)
 	defer step.Done()
-	runs := k.runs()
+	userBlocks := d.userBlocks()
 	err := parallel.Each(ctx, panels, 1, func() func(int) {
-		p, sums := new(panel), make([]panelRow, k.head)
+		p, sums := new(panel), make([]panelRow, d.head)
 		return func(i int) {
-			g.multiply(int32(i)*panelWidth, runs, p, sums)
+			g.multiply(int32(i)*panelWidth, userBlocks, p, sums)
 			step.Add(1)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	starts := make([]int64, k.byUser.Rows())
-	k.byUser.EachRow(func(user int32, row matrix.Row) {
-		skipped, _ := slices.BinarySearch(row.Index, k.dense)
-		starts[user] = k.byUser.Offsets[user] + int64(skipped)
+	starts := make([]int64, d.byUser.Rows())
+	d.byUser.EachRow(func(user int32, row matrix.Row) {
+		skipped, _ := slices.BinarySearch(row.Index, d.dense)
+		starts[user] = d.byUser.Offsets[user] + int64(skipped)
 	})
-	return g, parallel.Each(ctx, int(k.head-k.dense), 8, func() func(int) {
-		scratch := make([]float64, k.head)
+	return g, parallel.Each(ctx, int(d.head-d.dense), 8, func() func(int) {
+		scratch := make([]float64, d.head)
 		return func(i int) {
-			row := scratch[:int(k.dense)+i+1]
+			row := scratch[:int(d.dense)+i+1]
 			g.scatter(row, starts)
-			narrow(g.keptRow(k.dense + int32(i))[k.dense:], row[k.dense:])
+			storeAndClear(g.cachedRow(d.dense + int32(i))[d.dense:], row[d.dense:])
 		}
 	})
 }
 
-// says returns each user's size to the power −damping, scaled so that the mean
-// entry has a say of 1 and λ keeps its meaning.
-func says(byUser *matrix.CSR, damping float64) []float32 {
-	says, total := make([]float32, byUser.Rows()), 0.0
-	for user := range says {
+// userWeights returns each user's size to the power −damping, scaled so that the mean
+// entry has a weight of 1 and λ keeps its meaning.
+func userWeights(byUser *matrix.CSR, damping float64) []float32 {
+	weights, total := make([]float32, byUser.Rows()), 0.0
+	for user := range weights {
 		size := float64(byUser.Size(int32(user)))
-		says[user] = float32(math.Pow(max(size, 1), -damping)) // processors differ in the bits that this drops
-		total += float64(size * float64(says[user]))
+		weights[user] = float32(math.Pow(max(size, 1), -damping)) // processors differ in the bits that this drops
+		total += float64(size * float64(weights[user]))
 	}
 	scale := float32(float64(byUser.Entries()) / total)
-	for user := range says {
-		says[user] *= scale
+	for user := range weights {
+		weights[user] *= scale
 	}
-	return says
+	return weights
 }
 
-func (g *gram) keptRow(rank int32) []float32 { return g.kept[triangle(int(rank)):][:rank+1] }
+func (g *gram) cachedRow(rank int32) []float32 { return g.cache[triangle(int(rank)):][:rank+1] }
 
-// narrow moves sums to cells, as far as those go, and leaves the sums zero.
-func narrow(cells []float32, sums []float64) {
+// storeAndClear moves sums to cells, as far as those go, and leaves the sums zero.
+func storeAndClear(cells []float32, sums []float64) {
 	for i := range min(len(cells), len(sums)) {
 		cells[i] = float32(sums[i])
 	}
 	clear(sums)
 }
 
-// runs cuts the head's rows at every panelUsers users. runs[i][rank] is the
+// userBlocks cuts the head's rows at every panelUsers users. userBlocks[i][rank] is the
 // number of an item's entries before cut i.
-func (k *ranking) runs() [][]int32 {
-	runs := make([][]int32, (k.byUser.Rows()+panelUsers-1)/panelUsers+1)
-	for i := range runs {
-		runs[i] = make([]int32, k.head)
-		for rank := range k.head {
-			before, _ := slices.BinarySearch(k.users(rank).Index, int32(i*panelUsers))
-			runs[i][rank] = int32(before)
+func (d *rankedData) userBlocks() [][]int32 {
+	userBlocks := make([][]int32, (d.byUser.Rows()+panelUsers-1)/panelUsers+1)
+	for i := range userBlocks {
+		userBlocks[i] = make([]int32, d.head)
+		for rank := range d.head {
+			before, _ := slices.BinarySearch(d.users(rank).Index, int32(i*panelUsers))
+			userBlocks[i][rank] = int32(before)
 		}
 	}
-	return runs
+	return userBlocks
 }
 
-// multiply fills the panelWidth columns of the kept rows that begin at first.
+// multiply fills the panelWidth columns of the cached rows that begin at first.
 // It finds p and sums zero, and leaves them so.
-func (g *gram) multiply(first int32, runs [][]int32, p *panel, sums []panelRow) {
-	for i, ends := range runs[1:] {
-		starts := runs[i]
-		run := func(rank int32) matrix.Row {
+func (g *gram) multiply(first int32, userBlocks [][]int32, p *panel, sums []panelRow) {
+	for i, ends := range userBlocks[1:] {
+		starts := userBlocks[i]
+		block := func(rank int32) matrix.Row {
 			row := g.users(rank)
 			return matrix.Row{Index: row.Index[starts[rank]:ends[rank]], Values: row.Values[starts[rank]:ends[rank]]}
 		}
 		for j := range int32(panelWidth) {
-			row := run(first + j)
+			row := block(first + j)
 			for e, user := range row.Index {
-				p[user%panelUsers][j] = g.says[user] * row.Values[e]
+				p[user%panelUsers][j] = g.userWeights[user] * row.Values[e]
 			}
 		}
 		for rank := first; rank < g.head; rank++ {
 			if starts[rank] < ends[rank] {
-				addPanelRows(&sums[rank], p, run(rank))
+				addPanelRows(&sums[rank], p, block(rank))
 			}
 		}
 		clear(p[:])
 	}
 	for rank := first; rank < g.head; rank++ {
-		narrow(g.keptRow(rank)[first:], sums[rank][:])
+		storeAndClear(g.cachedRow(rank)[first:], sums[rank][:])
 	}
 }
 
@@ -206,7 +211,7 @@ func (g *gram) multiply(first int32, runs [][]int32, p *panel, sums []panelRow) 
 func (g *gram) scatter(row []float64, starts []int64) {
 	users := g.users(int32(len(row) - 1))
 	for e, user := range users.Index {
-		factor := float64(g.says[user]) * float64(users.Values[e])
+		factor := float64(g.userWeights[user]) * float64(users.Values[e])
 		start, end := starts[user], g.byUser.Offsets[user+1]
 		values := g.byUser.Values[start:end]
 		for i, rank := range g.byUser.Index[start:end] {
@@ -218,8 +223,8 @@ func (g *gram) scatter(row []float64, starts []int64) {
 	}
 }
 
-// erase returns a row of the tail that scatter has filled to zero, by the shorter way.
-func (g *gram) erase(row []float64) {
+// clearRow returns a row of the tail that scatter has filled to zero, by the shorter way.
+func (g *gram) clearRow(row []float64) {
 	const clearedPerStore = 8
 	rank := int32(len(row) - 1)
 	if g.costs[rank]*clearedPerStore > int64(rank) {
@@ -227,7 +232,7 @@ func (g *gram) erase(row []float64) {
 		return
 	}
 	for _, user := range g.users(rank).Index {
-		for _, other := range g.byUser.Index[g.crawlers.starts[user]:g.byUser.Offsets[user+1]] {
+		for _, other := range g.byUser.Index[g.heavy.starts[user]:g.byUser.Offsets[user+1]] {
 			row[min(other, rank)] = 0
 		}
 	}

@@ -17,7 +17,7 @@ type Params struct {
 	// Dropout adds this share of each neighbour's own square G[i][i] to its ridge,
 	// which is what training on histories with entries dropped at random does.
 	Dropout float64
-	// Damping gives a user with n entries a say of n^−Damping in G.
+	// Damping gives a user with n entries a weight of n^−Damping in G.
 	Damping float64
 }
 

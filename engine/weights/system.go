@@ -2,7 +2,7 @@ package weights
 
 import "math"
 
-// system is one item's equations A·w = b, solved by Cholesky's method in tiles.
+// system is one item's equations A·w = b, solved by a tiled Cholesky factorisation.
 //
 // It holds the upper triangle of A with b as one more column, so that factoring
 // A = UᵀU also turns b into U·w. Columns are stored in strips of tileWidth, each
@@ -10,8 +10,8 @@ import "math"
 type system struct {
 	size  int
 	cells []float64
-	// floors holds the ridge of each unknown, below which no true pivot lies.
-	floors []float64
+	// minPivots holds the ridge of each unknown, below which no true pivot lies.
+	minPivots []float64
 	// inverses holds −U⁻¹ for each block on the diagonal.
 	inverses []tile
 	solution []float64
@@ -25,7 +25,7 @@ func (s *system) reset(size int) {
 	strips := size/tileWidth + 1
 	s.size = size
 	s.cells = zeros(s.cells, stripStart(strips))
-	s.floors = zeros(s.floors, size)
+	s.minPivots = zeros(s.minPivots, size)
 	s.solution = zeros(s.solution, strips*tileWidth)
 	s.inverses = zeros(s.inverses, strips*tileWidth/tileHeight)
 }
@@ -41,7 +41,7 @@ func (s *system) at(i, j int) *float64 { return &s.column(j)[i*tileWidth] }
 // addRidge adds to the diagonal cell of an unknown.
 func (s *system) addRidge(i int, ridge float64) {
 	*s.at(i, i) += ridge
-	s.floors[i] = ridge
+	s.minPivots[i] = ridge
 }
 
 // solve returns w, which is valid until the next reset.
@@ -71,7 +71,7 @@ func (s *system) factor() {
 			t, inverse := (*tile)(strip[i*tileWidth:]), &s.inverses[i/tileHeight]
 			subtractProducts(t, s.column(i), strip, i)
 			if i >= first {
-				invertBlock(inverse, t[i-first:], s.floors[i:min(i+tileHeight, s.size)])
+				invertBlock(inverse, t[i-first:], s.minPivots[i:min(i+tileHeight, s.size)])
 			}
 			rest := *t
 			*t = tile{}
@@ -83,8 +83,8 @@ func (s *system) factor() {
 	}
 }
 
-// restoreDiagonal sets a block's diagonal from its inverse, which heeded the
-// floors, and clears what lies to the left of it.
+// restoreDiagonal sets a block's diagonal from its inverse, which respects
+// minPivots, and clears what lies to the left of it.
 func (s *system) restoreDiagonal(t *tile, top, left int) {
 	for i := range min(tileHeight, s.size-top) {
 		row := t[i*tileWidth:]
@@ -94,10 +94,10 @@ func (s *system) restoreDiagonal(t *tile, top, left int) {
 }
 
 // invertBlock factors a block of the diagonal as UᵀU, and sets inverse to −U⁻¹.
-// The block has a row for each floor.
-func invertBlock(inverse *tile, block, floors []float64) {
+// The block has a row for each of minPivots.
+func invertBlock(inverse *tile, block, minPivots []float64) {
 	var u [tileHeight][tileHeight]float64
-	for j, floor := range floors {
+	for j, minPivot := range minPivots {
 		for i := 0; i <= j; i++ {
 			rest := block[i*tileWidth+j]
 			for p := range i {
@@ -106,7 +106,7 @@ func invertBlock(inverse *tile, block, floors []float64) {
 			if i < j {
 				u[i][j] = -rest * inverse[i*tileWidth+i]
 			} else {
-				inverse[j*tileWidth+j] = -1 / math.Sqrt(max(rest, floor))
+				inverse[j*tileWidth+j] = -1 / math.Sqrt(max(rest, minPivot))
 			}
 		}
 		for i := range j {

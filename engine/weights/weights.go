@@ -16,20 +16,22 @@ import (
 	"kindred.dev/kindred/engine/progress"
 )
 
-// batchCells bounds the entries of G that lists hold for the tail, to 192 MiB.
+// batchCells bounds the entries of G that regressions hold for the tail, to 192 MiB.
 const batchCells = 48 << 20
 
 // Learner learns weights from one data set, and keeps what its runs have in
 // common. It is not safe for concurrent use.
 type Learner struct {
-	ratings    *matrix.Interactions
-	ranking    *ranking
-	gram       *gram
-	batchCells int
+	interactions *matrix.Interactions
+	ranked       *rankedData
+	gram         *gram
+	batchCells   int
 }
 
 // NewLearner returns a Learner, which does no work until it is used.
-func NewLearner(r *matrix.Interactions) *Learner { return &Learner{ratings: r, batchCells: batchCells} }
+func NewLearner(r *matrix.Interactions) *Learner {
+	return &Learner{interactions: r, batchCells: batchCells}
+}
 
 // Learn returns a table with the same neighbours as an item table, each with its
 // weight, greatest first. Rows are independent, so the table may be one shard.
@@ -39,34 +41,34 @@ func (l *Learner) Learn(ctx context.Context, table *matrix.CSR, p Params, maxWor
 		return nil, err
 	}
 	if p.Lambda == 0 {
-		p.Lambda = DefaultLambda(l.ratings)
+		p.Lambda = DefaultLambda(l.interactions)
 	}
-	if l.ranking == nil {
-		scale := matrix.ScaleOf(l.ratings.ByUser.Values)
-		if largest := max(scale.Max, -scale.Min); largest*largest*float64(l.ratings.ByUser.Entries()) > math.MaxFloat32 {
+	if l.ranked == nil {
+		scale := matrix.ScaleOf(l.interactions.ByUser.Values)
+		if largest := max(scale.Max, -scale.Min); largest*largest*float64(l.interactions.ByUser.Entries()) > math.MaxFloat32 {
 			return nil, fault.New(fault.InvalidData, "a value of %g is too large to learn weights from; set values to log or binary", largest)
 		}
-		l.ranking = newRanking(l.ratings)
+		l.ranked = rankItems(l.interactions)
 	}
 	learned := &matrix.CSR{
 		Width: table.Width, Offsets: table.Offsets,
 		Index: matrix.Alloc[int32](table.Entries()), Values: matrix.Alloc[float32](table.Entries()),
 	}
-	lists := l.ranking.lists(table, learned)
-	batches := inBatches(lists, l.batchCells)
-	if work, limit := l.ranking.work(batches), cmp.Or(maxWork, neighbours.DefaultMaxWork); work > limit {
+	regressions := l.ranked.regressions(table, learned)
+	batches := splitBatches(regressions, l.batchCells)
+	if work, limit := l.ranked.work(batches), cmp.Or(maxWork, neighbours.DefaultMaxWork); work > limit {
 		return nil, fault.New(fault.TooLarge,
 			"learning the weights would take about %.3g CPU-seconds, past the limit of %g; lower k, build in shards, or raise build.maxWork (--max-work)", work, limit)
 	}
 	if l.gram == nil || l.gram.damping != p.Damping {
 		l.gram = nil // so that two are never held
-		g, err := newGram(ctx, l.ranking, p.Damping)
+		g, err := newGram(ctx, l.ranked, p.Damping)
 		if err != nil {
 			return nil, err
 		}
 		l.gram = g
 	}
-	step := progress.Start(ctx, "weights", int64(len(lists)))
+	step := progress.Start(ctx, "weights", int64(len(regressions)))
 	defer step.Done()
 	for _, batch := range batches {
 		if err := l.gram.solveAll(ctx, batch, p, step); err != nil {
@@ -86,18 +88,18 @@ func solveWork(k int) float64 {
 }
 
 // work estimates the CPU-seconds of a run.
-func (k *ranking) work(batches [][]list) (seconds float64) {
-	for _, cost := range k.costs[:k.head] {
+func (d *rankedData) work(batches [][]regression) (seconds float64) {
+	for _, cost := range d.costs[:d.head] {
 		seconds += float64(cost) / 2 * productCost
 	}
-	lastBatch := make([]int, len(k.items))
+	lastBatch := make([]int, len(d.items))
 	for i, batch := range batches {
-		for _, l := range batch {
-			seconds += solveWork(l.row.Len())
-			for _, rank := range l.members[l.tail:] {
+		for _, r := range batch {
+			seconds += solveWork(r.row.Len())
+			for _, rank := range r.members[r.tail:] {
 				if lastBatch[rank] <= i {
 					lastBatch[rank] = i + 1
-					seconds += float64(k.costs[rank]) * productCost
+					seconds += float64(d.costs[rank]) * productCost
 				}
 			}
 		}

@@ -56,9 +56,9 @@ func learn(t testing.TB, l *Learner, table *matrix.CSR, p Params) *matrix.CSR {
 // routed returns a Learner that takes every route on small data.
 func routed(r *matrix.Interactions, dense, head int32, cells int) *Learner {
 	l := NewLearner(r)
-	l.ranking, l.batchCells = newRanking(r), cells
-	l.ranking.head = min(head, int32(r.Items.Len()))
-	l.ranking.dense = min(dense, l.ranking.head/panelWidth*panelWidth)
+	l.ranked, l.batchCells = rankItems(r), cells
+	l.ranked.head = min(head, int32(r.Items.Len()))
+	l.ranked.dense = min(dense, l.ranked.head/panelWidth*panelWidth)
 	return l
 }
 
@@ -119,17 +119,17 @@ func TestWeightsSolveTheirEquations(t *testing.T) {
 		table := tableOf(t, r, measures[k%len(measures)], neighbours.Options{K: k})
 		p := Params{Lambda: []float64{0.01, 3, 300}[random.IntN(3)], Dropout: float64(random.IntN(3)) / 2, Damping: float64(random.IntN(3)) / 2}
 		l := routed(r, int32(random.IntN(3))*panelWidth, int32(random.IntN(120)), random.IntN(3000))
-		l.ranking.findCrawlers(random.IntN(30))
+		l.ranked.findHeavyUsers(random.IntN(30))
 		checkEquations(t, r, table, learn(t, l, table, p), p)
 	}
 }
 
-func TestACrawlerAddsLittleWork(t *testing.T) {
+func TestAHeavyUserAddsLittleWork(t *testing.T) {
 	var entries []matrix.Rating
-	for item := range 2 * crawlerEntries {
+	for item := range 2 * heavyUserEntries {
 		entries = append(entries, matrix.Rating{User: "bot", Item: fmt.Sprint(item), Value: 1}, matrix.Rating{User: fmt.Sprint(item / 4), Item: fmt.Sprint(item), Value: 1})
 	}
-	k := newRanking(matrix.NewInteractions(entries))
+	k := rankItems(matrix.NewInteractions(entries))
 	if costliest := slices.Max(k.costs[k.head:]); costliest != 4 {
 		t.Errorf("a rare item costs %d products, not the 4 of its one real user", costliest)
 	}
@@ -153,7 +153,7 @@ func TestRareItemsOfALargeCatalogue(t *testing.T) {
 	r, p := longTail(3, 600, 2500, 3, 1, 3), Params{Lambda: 2}
 	table, l := tableOf(t, r, "cosine", neighbours.Options{K: 10}), NewLearner(r)
 	checkEquations(t, r, table, learn(t, l, table, p), p)
-	if kept := len(l.gram.kept); kept > (headCellsPerEntry+1)*r.ByUser.Entries() {
+	if kept := len(l.gram.cache); kept > (headCellsPerEntry+1)*r.ByUser.Entries() {
 		t.Errorf("%d entries of G are kept for %d interactions", kept, r.ByUser.Entries())
 	}
 }

@@ -84,14 +84,14 @@ func (s Set) FloatCounts(panel []FloatLine, index []int32, add bool, n *Lanes) {
 	}
 }
 
-// Sift returns a bit for each lane that passes, among a multiple of FloatLanes lanes.
-func (s Set) Sift(sieve *Sieve, t *Lanes, lanes int, size, need, cost float64) uint64 {
+// Filter returns a bit for each lane that passes, among a multiple of FloatLanes lanes.
+func (s Set) Filter(prefilter *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) uint64 {
 	switch s {
 	case AVX512:
-		return siftAVX512(sieve, t, lanes, size, need, cost)
+		return filterAVX512(prefilter, t, lanes, size, threshold, scale)
 	case AVX2:
-		return siftAVX2(sieve, t, lanes, size, need, cost)
+		return filterAVX2(prefilter, t, lanes, size, threshold, scale)
 	default:
-		return siftPortable(sieve, t, lanes, size, need, cost)
+		return filterPortable(prefilter, t, lanes, size, threshold, scale)
 	}
 }

@@ -29,6 +29,6 @@ func (Set) FloatCounts(panel []FloatLine, index []int32, add bool, n *Lanes) {
 	floatCountsPortable(panel, index, add, n)
 }
 
-func (Set) Sift(sieve *Sieve, t *Lanes, lanes int, size, need, cost float64) uint64 {
-	return siftPortable(sieve, t, lanes, size, need, cost)
+func (Set) Filter(prefilter *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) uint64 {
+	return filterPortable(prefilter, t, lanes, size, threshold, scale)
 }

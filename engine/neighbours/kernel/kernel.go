@@ -65,13 +65,13 @@ func (s Set) ByteProducts(panel []ByteLine, index []int32, weights []uint8, run 
 	}
 }
 
-// Sieve finds the lanes whose pair with a row may be worth scoring. With t a sum
+// Prefilter finds the lanes whose pair with a row may be worth scoring. With t a sum
 // of the pair and u = row.Size + lane.Size, those are the lanes where
 //
-//	P·u + Q·t > (u + R·t) · min(row.Need · lane.Cost, lane.Need · row.Cost)
+//	P·u + Q·t > (u + R·t) · min(row.Threshold · lane.Scale, lane.Threshold · row.Scale)
 //
 // The vector forms fuse some of these operations, so callers must leave slack.
-type Sieve = struct {
-	Size, Need, Cost Lanes
-	P, Q, R          float64
+type Prefilter = struct {
+	Size, Threshold, Scale Lanes
+	P, Q, R                float64
 }

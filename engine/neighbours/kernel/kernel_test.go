@@ -110,17 +110,17 @@ func TestFloatLoopsMatchTheirDefinition(t *testing.T) {
 	})
 }
 
-func TestSiftMatchesItsPortableTwin(t *testing.T) {
+func TestFilterMatchesItsPortableTwin(t *testing.T) {
 	eachCase(t, func(t *testing.T, s Set, random *rand.Rand, _ []int32) {
 		// Eighths round nowhere, so every form must agree, on ties too.
 		eighths := func() float64 { return float64(random.IntN(17)) / 8 }
-		sieve, sums := &Sieve{P: eighths(), Q: eighths() - 0.5, R: eighths() - 1}, new(Lanes)
+		prefilter, sums := &Prefilter{P: eighths(), Q: eighths() - 0.5, R: eighths() - 1}, new(Lanes)
 		for lane := range sums {
-			sums[lane], sieve.Size[lane], sieve.Need[lane], sieve.Cost[lane] = eighths(), eighths(), eighths(), eighths()
+			sums[lane], prefilter.Size[lane], prefilter.Threshold[lane], prefilter.Scale[lane] = eighths(), eighths(), eighths(), eighths()
 		}
-		size, need, cost := eighths(), eighths(), eighths()
+		size, threshold, scale := eighths(), eighths(), eighths()
 		for _, lanes := range []int{FloatLanes, ByteLanes} {
-			if got, want := s.Sift(sieve, sums, lanes, size, need, cost), siftPortable(sieve, sums, lanes, size, need, cost); got != want {
+			if got, want := s.Filter(prefilter, sums, lanes, size, threshold, scale), filterPortable(prefilter, sums, lanes, size, threshold, scale); got != want {
 				t.Fatalf("of %d lanes, passed %064b, want %064b", lanes, got, want)
 			}
 		}

@@ -97,10 +97,10 @@ func floatCountsPortable(panel []FloatLine, index []int32, add bool, n *Lanes) {
 
 func present(value float32) float64 { return float64(min(math.Float32bits(value), 1)) }
 
-func siftPortable(s *Sieve, t *Lanes, lanes int, size, need, cost float64) (passed uint64) {
+func filterPortable(s *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) (passed uint64) {
 	for lane, sum := range t[:lanes] {
 		u := size + s.Size[lane]
-		if s.P*u+s.Q*sum > (u+s.R*sum)*min(need*s.Cost[lane], s.Need[lane]*cost) {
+		if s.P*u+s.Q*sum > (u+s.R*sum)*min(threshold*s.Scale[lane], s.Threshold[lane]*scale) {
 			passed |= 1 << lane
 		}
 	}

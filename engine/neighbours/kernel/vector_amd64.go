@@ -21,14 +21,14 @@ func floatTotalsAVX2(panel [][16]float32, index []int32, weights []float32, add 
 func floatCountsAVX2(panel [][16]float32, index []int32, add bool, n *[64]float64)
 
 //go:noescape
-func siftAVX2(sieve *struct {
-	Size [64]float64
-	Need [64]float64
-	Cost [64]float64
-	P    float64
-	Q    float64
-	R    float64
-}, t *[64]float64, lanes int, size float64, need float64, cost float64) uint64
+func filterAVX2(prefilter *struct {
+	Size      [64]float64
+	Threshold [64]float64
+	Scale     [64]float64
+	P         float64
+	Q         float64
+	R         float64
+}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
 
 //go:noescape
 func byteCountsAVX512(panel [][64]uint8, index []int32, add bool, n *[64]float64)
@@ -49,11 +49,11 @@ func floatTotalsAVX512(panel [][16]float32, index []int32, weights []float32, ad
 func floatCountsAVX512(panel [][16]float32, index []int32, add bool, n *[64]float64)
 
 //go:noescape
-func siftAVX512(sieve *struct {
-	Size [64]float64
-	Need [64]float64
-	Cost [64]float64
-	P    float64
-	Q    float64
-	R    float64
-}, t *[64]float64, lanes int, size float64, need float64, cost float64) uint64
+func filterAVX512(prefilter *struct {
+	Size      [64]float64
+	Threshold [64]float64
+	Scale     [64]float64
+	P         float64
+	Q         float64
+	R         float64
+}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64

@@ -906,18 +906,18 @@ add:
 	VZEROUPPER
 	RET
 
-// func siftAVX2(sieve *struct{Size [64]float64; Need [64]float64; Cost [64]float64; P float64; Q float64; R float64}, t *[64]float64, lanes int, size float64, need float64, cost float64) uint64
+// func filterAVX2(prefilter *struct{Size [64]float64; Threshold [64]float64; Scale [64]float64; P float64; Q float64; R float64}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
 // Requires: AVX, FMA3
-TEXT ·siftAVX2(SB), NOSPLIT, $0-56
-	MOVQ         sieve+0(FP), AX
+TEXT ·filterAVX2(SB), NOSPLIT, $0-56
+	MOVQ         prefilter+0(FP), AX
 	MOVQ         t+8(FP), CX
 	MOVQ         lanes+16(FP), DX
 	VBROADCASTSD 1536(AX), Y0
 	VBROADCASTSD 1544(AX), Y1
 	VBROADCASTSD 1552(AX), Y2
 	VBROADCASTSD size+24(FP), Y3
-	VBROADCASTSD need+32(FP), Y4
-	VBROADCASTSD cost+40(FP), Y5
+	VBROADCASTSD threshold+32(FP), Y4
+	VBROADCASTSD scale+40(FP), Y5
 	XORQ         BX, BX
 
 lanes:
@@ -1595,18 +1595,18 @@ add:
 	VZEROUPPER
 	RET
 
-// func siftAVX512(sieve *struct{Size [64]float64; Need [64]float64; Cost [64]float64; P float64; Q float64; R float64}, t *[64]float64, lanes int, size float64, need float64, cost float64) uint64
+// func filterAVX512(prefilter *struct{Size [64]float64; Threshold [64]float64; Scale [64]float64; P float64; Q float64; R float64}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·siftAVX512(SB), NOSPLIT, $0-56
-	MOVQ         sieve+0(FP), AX
+TEXT ·filterAVX512(SB), NOSPLIT, $0-56
+	MOVQ         prefilter+0(FP), AX
 	MOVQ         t+8(FP), CX
 	MOVQ         lanes+16(FP), DX
 	VBROADCASTSD 1536(AX), Z0
 	VBROADCASTSD 1544(AX), Z1
 	VBROADCASTSD 1552(AX), Z2
 	VBROADCASTSD size+24(FP), Z3
-	VBROADCASTSD need+32(FP), Z4
-	VBROADCASTSD cost+40(FP), Z5
+	VBROADCASTSD threshold+32(FP), Z4
+	VBROADCASTSD scale+40(FP), Z5
 	XORQ         BX, BX
 
 lanes:

@@ -6,61 +6,63 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-// angleMeasures multiply the rows' transformed values.
-var angleMeasures = []Definition{
+// productMeasures multiply the rows' transformed values.
+var productMeasures = []Definition{
 	{
 		Name: "cosine", Summary: "angle between the rows",
 		formula: func(d *data, _ arguments) (formula, error) {
-			return wholeAngle(nil, 0.5, d.ratings.Scale.Min < 0), nil
+			return fullCosine(nil, 0.5, d.interactions.Scale.Min < 0), nil
 		},
 	},
 	{
-		Name: "centered-cosine", Summary: "cosine of each value minus its row's mean", needs: variedValues,
-		formula: func(*data, arguments) (formula, error) { return wholeAngle(lessRowMean, 0.5, true), nil },
+		Name: "centered-cosine", Summary: "cosine of each value minus its row's mean", needs: needsVariedValues,
+		formula: func(*data, arguments) (formula, error) { return fullCosine(minusRowMean, 0.5, true), nil },
 	},
 	{
 		Name: "cosine-corated", Summary: "cosine over the shared entries only",
-		formula: func(d *data, _ arguments) (formula, error) { return sharedAngle(nil, d.ratings.Scale.Min < 0), nil },
-	},
-	{
-		Name: "adjusted-cosine", Summary: "cosine-corated of each value minus its column's mean", needs: variedValues,
 		formula: func(d *data, _ arguments) (formula, error) {
-			columns := d.columnCentres()
-			return sharedAngle(func(v float64, _ *Profile, c int32) float64 { return columns[c].offset(v) }, true), nil
+			return coratedCosine(nil, d.interactions.Scale.Min < 0), nil
 		},
 	},
 	{
-		Name: "pearson", Summary: "cosine-corated of each value minus its row's mean", needs: variedValues,
-		formula: func(*data, arguments) (formula, error) { return sharedAngle(lessRowMean, true), nil },
+		Name: "adjusted-cosine", Summary: "cosine-corated of each value minus its column's mean", needs: needsVariedValues,
+		formula: func(d *data, _ arguments) (formula, error) {
+			columns := d.columnCentres()
+			return coratedCosine(func(v float64, _ *Profile, c int32) float64 { return columns[c].offset(v) }, true), nil
+		},
 	},
 	{
-		Name: "pearson-corated", Summary: "correlation over the shared entries, with their own means", needs: variedValues,
+		Name: "pearson", Summary: "cosine-corated of each value minus its row's mean", needs: needsVariedValues,
+		formula: func(*data, arguments) (formula, error) { return coratedCosine(minusRowMean, true), nil },
+	},
+	{
+		Name: "pearson-corated", Summary: "correlation over the shared entries, with their own means", needs: needsVariedValues,
 		formula: func(*data, arguments) (formula, error) { return formula{kind: Moments, score: correlation}, nil },
 	},
 	{
-		Name: "constrained-pearson", Summary: "cosine-corated of each value minus the middle of the scale", needs: someScale,
-		formula: func(d *data, _ arguments) (formula, error) { return sharedAngle(lessMiddle(d), true), nil },
+		Name: "constrained-pearson", Summary: "cosine-corated of each value minus the middle of the scale", needs: needsScale,
+		formula: func(d *data, _ arguments) (formula, error) { return coratedCosine(minusMidpoint(d), true), nil },
 	},
 	{
 		Name: "pearson-baseline", Summary: "cosine-corated of each value minus its baseline, times (n − 1)/(n + 99)",
-		needs: variedValues, formula: pearsonBaseline,
+		needs: needsVariedValues, formula: pearsonBaseline,
 	},
 	{
 		Name: "asymmetric-cosine", Summary: "cosine with unequal powers of the two norms",
 		Params: []Param{{Name: "alpha", Default: "0.5", max: 1, Summary: "power of the row's own squared norm; the neighbour's is 1 − alpha"}},
 		formula: func(d *data, p arguments) (formula, error) {
-			return wholeAngle(nil, p.number("alpha"), d.ratings.Scale.Min < 0), nil
+			return fullCosine(nil, p.number("alpha"), d.interactions.Scale.Min < 0), nil
 		},
 	},
 	{
-		Name: "tfidf", Summary: "cosine of √value times the column's inverse frequency", needs: noNegativeValues,
+		Name: "tfidf", Summary: "cosine of √value times the column's inverse frequency", needs: needsNonNegative,
 		formula: func(d *data, _ arguments) (formula, error) {
 			idf := inverseFrequencies(d)
-			return wholeAngle(func(v float64, _ *Profile, c int32) float64 { return math.Sqrt(v) * idf[c] }, 0.5, false), nil
+			return fullCosine(func(v float64, _ *Profile, c int32) float64 { return math.Sqrt(v) * idf[c] }, 0.5, false), nil
 		},
 	},
 	{
-		Name: "bm25", Summary: "product of BM25-weighted rows", needs: noNegativeValues, formula: bm25,
+		Name: "bm25", Summary: "product of BM25-weighted rows", needs: needsNonNegative, formula: bm25,
 		Params: []Param{
 			{Name: "k1", Default: "1.2", max: 1e6, Summary: "how slowly a value saturates"},
 			{Name: "b", Default: "0.75", max: 1, Summary: "how much long rows are damped"},
@@ -77,25 +79,25 @@ var angleMeasures = []Definition{
 
 type transform = func(value float64, x *Profile, column int32) float64
 
-func lessRowMean(value float64, x *Profile, _ int32) float64 { return x.offset(value) }
+func minusRowMean(value float64, x *Profile, _ int32) float64 { return x.offset(value) }
 
-func lessMiddle(d *data) transform {
-	return func(value float64, _ *Profile, _ int32) float64 { return d.middle.offset(value) }
+func minusMidpoint(d *data) transform {
+	return func(value float64, _ *Profile, _ int32) float64 { return d.midpoint.offset(value) }
 }
 
 // product is the sum of products, times the rows' own factors.
 func product(t transform) formula {
 	return formula{
-		kind: Products, transform: t, ignoresOverlap: true, ceiling: &Ceiling{Root: 1, Base: 1, Q: 1, Place: AB},
+		kind: Products, transform: t, ignoresOverlap: true, bound: &UpperBound{Root: 1, Base: 1, Q: 1, Sum: AB},
 		score: func(s *Sums, x, y *Profile) float64 { return s[AB] * (x.From * y.To) },
 	}
 }
 
-// wholeAngle divides by norms over whole rows. Signed values can cancel.
-func wholeAngle(t transform, alpha float64, signed bool) formula {
+// fullCosine divides by norms over whole rows. Signed values can cancel.
+func fullCosine(t transform, alpha float64, signed bool) formula {
 	f := product(t)
 	f.directed = alpha != 0.5
-	f.weigh = func(_ *Profile, squares float64) (from, to float64) {
+	f.factors = func(_ *Profile, squares float64) (from, to float64) {
 		if squares == 0 {
 			return undefined, undefined
 		}
@@ -104,7 +106,7 @@ func wholeAngle(t transform, alpha float64, signed bool) formula {
 	if signed {
 		f.score = func(s *Sums, x, y *Profile) float64 {
 			// From·To is one over a row's squared norm, whatever alpha is.
-			if s[AB]*s[AB]*((x.From*x.To)*(y.From*y.To)) < residue*residue {
+			if s[AB]*s[AB]*((x.From*x.To)*(y.From*y.To)) < roundingError*roundingError {
 				return 0
 			}
 			return s[AB] * (x.From * y.To)
@@ -113,11 +115,11 @@ func wholeAngle(t transform, alpha float64, signed bool) formula {
 	return f
 }
 
-// sharedAngle divides by norms over the shared columns.
-func sharedAngle(t transform, signed bool) formula {
+// coratedCosine divides by norms over the shared columns.
+func coratedCosine(t transform, signed bool) formula {
 	score := func(s *Sums, _, _ *Profile) float64 { return s[AB] / math.Sqrt(s[AA]*s[BB]) }
 	if signed {
-		score = func(s *Sums, _, _ *Profile) float64 { return settle(s[AB] / math.Sqrt(s[AA]*s[BB])) }
+		score = func(s *Sums, _, _ *Profile) float64 { return snapToZero(s[AB] / math.Sqrt(s[AA]*s[BB])) }
 	}
 	return formula{kind: Norms, transform: t, ignoresOverlap: true, score: score}
 }
@@ -129,23 +131,23 @@ func correlation(s *Sums, _, _ *Profile) float64 {
 	if spreadX <= cancelled*n*s[AA] || spreadY <= cancelled*n*s[BB] {
 		return undefined
 	}
-	return settle((float64(n*s[AB]) - float64(s[A]*s[B])) / math.Sqrt(spreadX*spreadY))
+	return snapToZero((float64(n*s[AB]) - float64(s[A]*s[B])) / math.Sqrt(spreadX*spreadY))
 }
 
 func pearsonBaseline(d *data, _ arguments) (formula, error) {
-	baseline := FitBaseline(d.ratings)
+	baseline := FitBaseline(d.interactions)
 	rowBias, columnBias, damping := baseline.Item, baseline.User, itemDamping
 	if d.mode == matrix.UserMode {
 		rowBias, columnBias, damping = baseline.User, baseline.Item, userDamping
 	}
-	f := sharedAngle(func(v float64, x *Profile, c int32) float64 {
-		return centre{baseline.Mean + x.own + columnBias[c], x.noise}.offset(v)
+	f := coratedCosine(func(v float64, x *Profile, c int32) float64 {
+		return centre{baseline.Mean + x.extra + columnBias[c], x.tolerance}.offset(v)
 	}, true)
 	f.describe = func(x *Profile, self int32, row matrix.Row) {
 		if self >= 0 {
-			x.own = rowBias[self]
+			x.extra = rowBias[self]
 		} else {
-			x.own = baseline.bias(row, columnBias, damping)
+			x.extra = baseline.bias(row, columnBias, damping)
 		}
 	}
 	angle := f.score
@@ -160,7 +162,7 @@ func pearsonBaseline(d *data, _ arguments) (formula, error) {
 }
 
 func inverseFrequencies(d *data) []float64 {
-	return perColumn(d, func(column matrix.Row) float64 { return max(0, math.Log(d.height/float64(1+column.Len()))) })
+	return perColumn(d, func(column matrix.Row) float64 { return max(0, math.Log(d.numRows/float64(1+column.Len()))) })
 }
 
 func bm25(d *data, p arguments) (formula, error) {
@@ -170,9 +172,9 @@ func bm25(d *data, p arguments) (formula, error) {
 		if v == 0 {
 			return 0
 		}
-		return idf[c] * v * (k1 + 1) / (x.own + v)
+		return idf[c] * v * (k1 + 1) / (x.extra + v)
 	})
-	f.describe = func(x *Profile, _ int32, _ matrix.Row) { x.own = k1 * (1 - b + b*x.sum*d.height/total) }
+	f.describe = func(x *Profile, _ int32, _ matrix.Row) { x.extra = k1 * (1 - b + b*x.sum*d.numRows/total) }
 	return f, nil
 }
 
@@ -182,7 +184,7 @@ func rp3beta(d *data, p arguments) (formula, error) {
 	half := perColumn(d, func(column matrix.Row) float64 { return math.Pow(float64(column.Len()), -alpha/2) })
 	f := product(func(_ float64, _ *Profile, c int32) float64 { return half[c] })
 	f.directed = true
-	f.weigh = func(x *Profile, _ float64) (from, to float64) {
+	f.factors = func(x *Profile, _ float64) (from, to float64) {
 		return math.Pow(x.Size, -beta), math.Pow(x.Size, -alpha)
 	}
 	return f, nil
