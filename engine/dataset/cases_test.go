@@ -151,12 +151,14 @@ func TestColumns(t *testing.T) {
 		{"no value", "a,x,4,1700000000\n", options{Columns: columns{Value: "none"}}, "a: x=1", nil},
 		{"dates as third column", "a,x,2024-01-31\n", options{}, "", says("holds times")},
 		{"wide with no header", "a,x,4,1,2\n", options{}, "", says("5 columns", "dataset.columns")},
-		{"unknown names", "foo,bar,baz\na,x,4\n", options{}, "a: x=4", says("in that order")},
-		{"one left", "user,thing,rating\na,x,4\n", options{}, "a: x=4", says(`"thing" is taken for the item`)},
+		{"unknown names", "foo,bar,baz\na,x,4\n", options{}, "", says(`"foo", "bar", "baz" are not known`, "dataset.columns")},
+		{"unknown names in a declared header", "foo,bar,baz\na,x,4\n", options{Dialect: table.Dialect{Header: new(true)}}, "a: x=4", nil},
+		{"names that a tool made up", "V1,V2,V3\na,x,4\n", options{}, "a: x=4", nil},
+		{"one left", "user,thing,rating\na,x,4\n", options{}, "", says(`"thing"`, "dataset.columns.item")},
 		{"a column for each item", "user" + strings.Repeat(",item", 5000), options{}, "", says("5001 columns", "a row for each user and item")},
 		{"no item", "user,foo,bar\na,x,y\n", options{}, "", says("dataset.columns.item")},
 		{"unknown numbers", "user,item,liking\na,x,4\n", options{}, "", says(`"liking"`, "dataset.columns.value")},
-		{"likes and dislikes", "user,item,liked\na,x,True\na,y,False\n", options{}, "", says(`"liked"`, "dataset.columns.value")},
+		{"likes and dislikes", "user,item,liked\na,x,True\na,y,False\n", options{}, "", says(`"liked"`, "dataset.eventWeights")},
 		{"as values", "user,item,liked\na,x,True\na,y,False\n", options{Columns: columns{Value: "liked"}}, "a: x=1 y=0", nil},
 		{"a price is no rating", "user,item,unit_price\na,x,4\n", options{}, "a: x=1", nil},
 		{"rating or quantity", "user,item,rating,quantity\na,x,4,1\n", options{}, "", says(`"rating", "quantity"`, "dataset.columns.value")},
@@ -182,7 +184,8 @@ func TestRowNumbersAreNoUsers(t *testing.T) {
 		{"but times are", "1700000009,a,x,1\n1700000000,a,x,5\n", options{Columns: columns{User: "2", Item: "3", Value: "4"}}, "a: x=1", says("1 duplicate row")},
 		{"users after all", indexed, options{Columns: columns{User: "1"}}, own[3:], nil},
 		{"R's row names", `"","V1","V2"` + "\n" + `"1",7,2`, options{}, "", says("column 1 has no name", "user=2, item=3")},
-		{"column numbers", "0,1,2\n7,1,5\n", options{}, "0: 1=2 / 7: 1=5", says("line 1 is read as data", "dataset.header")},
+		{"column numbers", "0,1,2\n7,1,5\n", options{}, "", says("line 1", "dataset.header")},
+		{"or data", "0,1,2\n7,1,5\n", options{Dialect: table.Dialect{Header: new(false)}}, "0: 1=2 / 7: 1=5", nil},
 	})
 	train, _ := read(t, parts("0,1,5\n"), options{})
 	if _, _, err := dataset.ReadTest(t.Context(), parts(indexed), options{}, train); err != nil {
@@ -227,6 +230,5 @@ func TestNumbers(t *testing.T) {
 		{"points among whole counts", "user,item,plays\na,x,1.234\na,y,12\n", raw, "", says("line 2", "dataset.decimal")},
 		{"three decimals", "user,item,rating\na,x,1.234\na,y,3\n", options{}, "a: x=1.234 y=3", nil},
 		{"typography", "user;item;rating\na;x;\u22121,5\na;y;(2)\na;z;1\u00a0000\na;w;TRUE\na;v;3-\n", raw, "a: v=-3 w=1 x=-1.5 y=-2 z=1000", nil},
-		{"counts with no name", "a,x,13883\n", options{}, "a: x=13883", says("taken for ratings")},
 	})
 }

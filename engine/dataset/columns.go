@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -38,10 +39,10 @@ func (c *Columns) byRole() [clockRole]*string {
 type layout struct {
 	head *table.Head
 	at   [roleCount]int
-	// byPlace says that only its position suggests the user's column.
-	byPlace bool
-	// notes tell of guesses.
-	notes []string
+	// guessedUser says that only its position, or a name such as "order", suggests the user's column.
+	guessedUser bool
+	// byOrder says that the roles were given by position.
+	byOrder bool
 }
 
 func (l *layout) has(role int) bool { return l.at[role] != heading.Absent }
@@ -67,6 +68,12 @@ func (l *layout) unused() (columns []int) {
 func (l *layout) counts() bool {
 	return l.has(valueRole) && heading.Of(l.head.Label(l.at[valueRole])).Count
 }
+
+// rated reports whether the rows have ratings, which say for themselves what a user thinks.
+func (l *layout) rated() bool { return l.has(valueRole) && !l.counts() }
+
+// label names a role's column for a message.
+func (l *layout) label(role int) string { return l.head.Labels(l.at[role]) }
 
 // findLayout gives the roles in the first file, or in one that is read on its own.
 func findLayout(head *table.Head, given Columns) (*layout, error) {
@@ -107,40 +114,63 @@ func (l *layout) byName(open []int, given Columns) (err error) {
 		l.at[itemRole] = titles[0]
 	}
 	for _, role := range []int{userRole, itemRole} {
-		if l.has(role) {
-			continue
-		}
-		rest := l.unused()
-		if len(rest) != 1 || !l.has(userRole+itemRole-role) || l.head.Names[rest[0]] == "" {
+		if !l.has(role) {
 			return l.invalid("no column is named as the %s; choose one of %s with dataset.columns.%[1]s", roles[role], l.head.Labels())
 		}
-		l.at[role] = rest[0]
-		l.notes = append(l.notes, fmt.Sprintf("column %s is taken for the %s, as the only one left; dataset.columns.%[2]s chooses another", l.head.Labels(rest[0]), roles[role]))
 	}
-	if l.has(valueRole) || given.Value == None {
-		return nil
-	}
-	// Ratings under a name that is not known must not pass for bare events.
-	numbers := slices.DeleteFunc(l.unused(), func(column int) bool {
-		name := l.head.Names[column]
-		numeric := l.head.Numeric(column) || l.head.Every(column, truth.MatchString)
-		return !numeric || heading.Of(name).Role != "" || heading.IsAside(name)
-	})
-	const advice = "set dataset.columns.value to a column of ratings or counts, or to none"
-	switch {
-	case len(numbers) == 1 && len(l.unused()) == 1 && given == (Columns{}):
-		return l.invalid("column %s holds numbers, but its name does not say what they are; %s", l.head.Labels(numbers...), advice)
-	case len(numbers) > 0:
-		l.notes = append(l.notes, fmt.Sprintf("the numbers in %s are not used, so each row is a bare event; %s", l.head.Labels(numbers...), advice))
-	}
+	l.guessedUser = given.User == "" && !heading.Of(l.head.Names[l.at[userRole]]).IsSure()
 	return nil
 }
 
 var (
 	timeOfDay = regexp.MustCompile(`^\d\d?:\d\d`)
-	// truth is read as 1 or 0.
-	truth = regexp.MustCompile(`(?i)^(true|false)$`)
+	// ratingCell is a number from -10 to 10.
+	ratingCell = regexp.MustCompile(`^-?(10|\d)([.,]\d+)?$`)
+	// placeholderName is what tools call a column that has no name.
+	placeholderName = regexp.MustCompile(`(?i)^(v|x|_?c|col|column|field|var|f)?[ _]?\d+_?$`)
 )
+
+// confirm finds the outcome's column in the first file, and refuses a layout that is in doubt.
+func (l *layout) confirm(o Options) error {
+	head := l.head
+	switch {
+	case head.Names == nil:
+		numbered := []string{"0", "1", "2", "3"}
+		if o.Header == nil && len(head.Sample) > 0 && (slices.Equal(head.Sample[0], numbered) || slices.Equal(head.Sample[0], numbered[:3])) {
+			return l.invalid("this row may be data, or a data frame's column numbers; set dataset.header to true or false")
+		}
+	case l.byOrder && o.Header == nil && slices.ContainsFunc(head.Names, func(name string) bool { return !placeholderName.MatchString(name) }):
+		return l.invalid("the names %s are not known; say what they hold with dataset.columns, as in user=1, item=2, value=3", head.Labels())
+	default:
+		if err := cmp.Or(l.findOutcome(o), l.checkUnusedNumbers(o.Columns)); err != nil {
+			return err
+		}
+	}
+	if o.IDs == "text" {
+		return nil
+	}
+	return l.checkLists()
+}
+
+// checkUnusedNumbers keeps ratings or flags under an unknown name from passing for bare events.
+func (l *layout) checkUnusedNumbers(given Columns) error {
+	if l.has(valueRole) || given != (Columns{}) {
+		return nil
+	}
+	for _, column := range l.unused() {
+		name := l.head.Names[column]
+		if heading.Of(name).Role != "" || heading.IsAside(name) || heading.IsOutcome(name) {
+			continue
+		}
+		// Parquet has no sample, so any of its numbers could be ratings.
+		ratings := l.head.Numeric(column) && (len(l.unused()) == 1 || l.head.Form == table.Parquet || l.head.Every(column, ratingCell.MatchString))
+		if ratings || l.head.Every(column, flagCell.MatchString) && len(sampledKinds(l.head, column)) > 1 {
+			return l.invalid("column %s may say how much a user likes an item, but its name is not known; set dataset.columns.value to a column of ratings or counts, or to none, or weigh its kinds with dataset.columns.event and dataset.eventWeights",
+				l.head.Labels(column))
+		}
+	}
+	return nil
+}
 
 // findClock pairs a column such as "Order Date" with "Order Time".
 func (l *layout) findClock(clocks []int) {
@@ -161,10 +191,10 @@ func (l *layout) byPosition(open []int) error {
 		if l.has(userRole) && l.has(itemRole) {
 			return nil
 		}
-		return l.invalid("there are %d columns, and no header that says what they hold; give their positions in dataset.columns, as in user=1, item=2, value=3", head.Width)
+		return l.invalid("there are %d columns, and no header that says what they hold; give their positions in dataset.columns, as in user=1, item=2, value=3. If each line is a list, Kindred needs a row for each user and item instead", head.Width)
 	}
-	l.byPlace = slices.Contains(open, userRole) && slices.Contains(open, itemRole)
-	if l.byPlace && head.Names != nil && head.Names[0] == "" {
+	l.byOrder, l.guessedUser = true, slices.Contains(open, userRole) && slices.Contains(open, itemRole)
+	if l.guessedUser && head.Names != nil && head.Names[0] == "" {
 		return l.invalid("column 1 has no name, like a data frame's index, and the other names in %s are not known; %s", head.Labels(), pastIndex)
 	}
 	given := l.at
@@ -191,22 +221,33 @@ func (l *layout) byPosition(open []int) error {
 	if l.at[timeRole] == 0 && slices.Contains(open, timeRole) && !head.Every(0, looksLikeTime) {
 		l.at[timeRole] = heading.Absent
 	}
-	if head.Names != nil {
-		l.notes = append(l.notes, fmt.Sprintf("the names %s are not known, so they are taken as %v in that order; dataset.columns chooses otherwise", head.Labels(), roles[:head.Width]))
-	}
 	return nil
 }
 
 const pastIndex = "give the positions in dataset.columns, as in user=2, item=3, value=4"
 
 // checkUsers refuses row numbers that were taken for users, as they are where a
-// data frame is saved with its index and no header.
-func (l *layout) checkUsers(users int, rows int64) error {
+// data frame is saved with its index and no header. Each file may start its own.
+func (l *layout) checkUsers(users, rows int64, files int) error {
 	const enough = 10
-	if !l.byPlace || l.head.Width <= valueRole || users < enough || int64(users) < rows {
+	if !l.guessedUser || l.head.Width <= valueRole {
 		return nil
 	}
-	return l.invalid("column 1 differs in every row, so it seems to hold row numbers and not users; %s, or user=1 if they are users", pastIndex)
+	unique := rows - maxStrays(rows)
+	if users >= max(enough, unique) || users*int64(files) >= unique && l.countsUp(l.at[userRole]) {
+		return l.invalid("column %s differs in every row, so it seems to hold row numbers and not users; %s, or user=%d if they are users", l.label(userRole), pastIndex, l.at[userRole]+1)
+	}
+	return nil
+}
+
+// countsUp reports whether a column's first rows hold consecutive numbers.
+func (l *layout) countsUp(column int) bool {
+	const enough = 5
+	if len(l.head.Sample) < enough {
+		return false
+	}
+	next, err := strconv.Atoi(l.head.Sample[0][column])
+	return err == nil && l.head.Every(column, func(cell string) bool { next++; return cell == strconv.Itoa(next-1) })
 }
 
 // checkLate refuses a JSON key that would have taken a role, had it been seen in time.

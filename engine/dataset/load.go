@@ -16,9 +16,8 @@ import (
 type loader struct {
 	options   Options
 	numbering numbering
-	// lowest and highest bound a row's value.
-	lowest, highest float32
-	kinds           *kindSet
+	valueRange
+	kinds *kindSet
 
 	// layout is the first file's. Every batch has its roles in the same slots.
 	layout *layout
@@ -33,34 +32,57 @@ type loaded struct {
 	findings
 	blocks []block
 	bad    table.Bad
+	// strayTimes counts the rows whose time lay apart from the others.
+	strayTimes int64
+	reading    Reading
 }
 
-// load reads the files. Where only a later row shows how earlier ones were
-// meant, as 31/01/2024 does for 01/02/2024, it reads them again.
+// kept is the number of rows in the blocks.
+func (l *loaded) kept() (rows int64) {
+	for _, b := range l.blocks {
+		rows += int64(b.rows)
+	}
+	return rows
+}
+
+// load reads the files. Where only the whole of a column shows how a cell was meant,
+// as 31/01/2024 does for 01/02/2024, or that it is an outlier, it reads them again.
 func load(ctx context.Context, files []File, o Options) (*loaded, error) {
-	first, err := loadAs(ctx, files, o, unixTime)
-	if err != nil {
+	l, err := loadAs(ctx, files, o, unixTime, o.valueRange())
+	if err != nil || len(l.blocks) == 0 {
+		return l, err
+	}
+	reading, misread, err := l.formats()
+	numbering := commonNumbering(l.numberings)
+	again := func(values valueRange) (*loaded, error) {
+		for _, b := range l.blocks {
+			release(b.data)
+		}
+		o.Decimal, o.DateOrder = reading.Decimal, reading.DateOrder
+		return loadAs(ctx, files, o, numbering, values)
+	}
+	if err == nil && (misread || numbering != unixTime) {
+		l, err = again(o.valueRange())
+	}
+	if err != nil || len(l.blocks) == 0 {
+		return l, err
+	}
+	if err := cmp.Or(l.checkOutcomes(), l.checkValues()); err != nil {
 		return nil, err
 	}
-	decimal, decimalErr := first.otherDecimal()
-	order, orderErr := first.otherDateOrder()
-	numbering := numberingOf(first.numbers)
-	if err := cmp.Or(decimalErr, orderErr); err != nil || decimal == "" && order == "" && numbering == unixTime {
-		return first, err
+	if values, outliers := l.ratingRange(); outliers {
+		if l, err = again(values); err != nil {
+			return nil, err
+		}
 	}
-	for _, b := range first.blocks {
-		release(b.data)
-	}
-	o.Decimal, o.DateOrder = cmp.Or(o.Decimal, decimal), cmp.Or(o.DateOrder, order)
-	return loadAs(ctx, files, o, numbering)
+	l.reading = reading
+	l.clearStrayTimes()
+	return l, l.checkTimes()
 }
 
-func loadAs(ctx context.Context, files []File, o Options, n numbering) (*loaded, error) {
-	l := &loader{options: o, numbering: n, lowest: -maxValue, highest: maxValue, kinds: newKindSet(o)}
+func loadAs(ctx context.Context, files []File, o Options, n numbering, values valueRange) (*loaded, error) {
+	l := &loader{options: o, numbering: n, valueRange: values, kinds: newKindSet(o)}
 	l.ids = [2]*idSet{newIDSet(userRole, o.IDs, o.ExcludeUsers), newIDSet(itemRole, o.IDs, o.Exclude)}
-	if o.Scale != nil {
-		l.lowest, l.highest = float32(o.Scale.Min), float32(o.Scale.Max)
-	}
 	var workers []*worker
 	scanner := newScanner(o, l.choose, func() func(*table.Batch) error {
 		w := &worker{loader: l, findings: l.newFindings(), kindCodes: map[string]uint8{}}
@@ -90,7 +112,10 @@ func newScanner(o Options, choose func(*table.Head) ([]int, error), newWorker fu
 
 func (l *loader) newFindings() findings {
 	o := l.options
-	return findings{excluded: [2][]bool{make([]bool, len(o.ExcludeUsers)), make([]bool, len(o.Exclude))}}
+	return findings{
+		days: new(dayCounts), values: new(valueCounts),
+		excluded: [2][]bool{make([]bool, len(o.ExcludeUsers)), make([]bool, len(o.Exclude))},
+	}
 }
 
 func (l *loader) choose(head *table.Head) ([]int, error) {
@@ -103,6 +128,9 @@ func (l *loader) choose(head *table.Head) ([]int, error) {
 		return next.chosen(), nil
 	}
 	first, err := findLayout(head, o.Columns)
+	if err == nil {
+		err = first.confirm(o)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -118,41 +146,34 @@ func (l *loader) choose(head *table.Head) ([]int, error) {
 	return first.chosen(), nil
 }
 
-// otherDecimal returns the decimal mark, if some number was read with the wrong one.
-func (l *loaded) otherDecimal() (string, error) {
-	point, comma := l.hints[parse.DecimalPoint].found(), l.hints[parse.DecimalComma].found()
-	byPoint, byComma := l.hints[parse.PointOrThousands], l.hints[parse.CommaOrThousands]
-	switch {
-	case l.options.Decimal != "":
-		return "", nil
-	case point && !comma && byComma.found():
-		return "point", nil
-	case comma && !point && byPoint.found():
-		return "comma", nil
-	case point != comma:
-		return "", nil
+// formats returns the reading that the columns show, and whether some cell was read otherwise.
+func (l *loaded) formats() (r Reading, misread bool, err error) {
+	o, hints, head := l.options, &l.hints, l.layout.head
+	r = Reading{Decimal: o.Decimal, DateOrder: o.DateOrder, file: head.File, weighted: len(o.EventWeights) > 0}
+	for role, name := range r.Columns.byRole() {
+		if l.layout.has(role) {
+			*name = head.Label(l.layout.at[role])
+		}
 	}
-	// 1.234 is in doubt only among whole numbers, where points often group digits.
-	doubt := byComma
-	if byPoint.found() && (comma || l.hints[parse.WholeNumber].found() && (l.layout.counts() || l.layout.head.Delimiter == ";")) {
-		doubt.add(byPoint)
+	if l.numberings != [numberingCount]int64{} {
+		r.TimeNumbers = numberingNames[commonNumbering(l.numberings)]
 	}
-	if doubt.found() {
-		return "", fault.New(fault.InvalidData, "%s could have a decimal mark or a thousands separator; set dataset.decimal to point or comma", doubt.text)
+	var doubt parse.Hint
+	if o.Decimal == "" {
+		if r.Decimal, doubt = hints.Decimal(l.layout.counts() || head.Delimiter == ";"); doubt != parse.NoHint {
+			return r, false, fault.New(fault.InvalidData, "%s could have a decimal mark or a thousands separator; set dataset.decimal to point or comma", l.firstHints[doubt].text)
+		}
+		misread = r.Decimal == "point" && hints[parse.CommaOrThousands] > 0 || r.Decimal == "comma" && hints[parse.PointOrThousands] > 0
 	}
-	return "", nil
-}
-
-// otherDateOrder returns the order of dates, if some date was read in the wrong one.
-func (l *loaded) otherDateOrder() (string, error) {
-	day, month, doubt := l.hints[parse.DayFirst], l.hints[parse.MonthFirst], l.hints[parse.DayOrMonth]
-	switch {
-	case day.found() && month.found():
-		return "", fault.New(fault.InvalidData, "%s gives the day first, but %s the month; mend the dates, or set dataset.dateOrder or dataset.columns.time", day.text, month.text)
-	case !doubt.found() || month.found():
-		return "", nil
-	case day.found():
-		return "dmy", nil
+	if o.DateOrder != "" {
+		return r, misread, nil
 	}
-	return "", fault.New(fault.InvalidData, "%s could give the day or the month first; set dataset.dateOrder to dmy or mdy", doubt.text)
+	switch r.DateOrder, doubt = hints.DateOrder(); doubt {
+	case parse.DayFirst:
+		err = fault.New(fault.InvalidData, "%s gives the day first, but %s the month; correct the dates, or set dataset.dateOrder or dataset.columns.time",
+			l.firstHints[parse.DayFirst].text, l.firstHints[parse.MonthFirst].text)
+	case parse.DayOrMonth:
+		err = fault.New(fault.InvalidData, "%s could give the day or the month first; set dataset.dateOrder to dmy or mdy", l.firstHints[doubt].text)
+	}
+	return r, misread || r.DateOrder == "dmy" && hints[parse.DayOrMonth]+hints[parse.MonthFirst] > 0 || r.DateOrder == "mdy" && hints[parse.DayFirst] > 0, err
 }

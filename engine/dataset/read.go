@@ -27,18 +27,18 @@ type Pair struct{ User, Item string }
 
 // Read reads files, in the order given, as one data set.
 func Read(ctx context.Context, files []File, o Options) (*matrix.Interactions, *Summary, error) {
-	return read(ctx, files, o, [2]matrix.IDs{})
+	return read(ctx, files, o, nil)
 }
 
 // ReadTest reads held-out rows as the training rows were read, but with no window,
 // decay or limits. The result has its own indices, but ids that the training set
 // knows are spelled as they are there.
 func ReadTest(ctx context.Context, files []File, o Options, train *matrix.Interactions) (*matrix.Interactions, *Summary, error) {
-	o.Window, o.HalfLife, o.Limits, o.Values = "", "", Limits{}, cmp.Or(o.Values, train.Transform)
-	return read(ctx, files, o, [2]matrix.IDs{train.Users, train.Items})
+	o.Window, o.HalfLife, o.Limits = "", "", Limits{}
+	return read(ctx, files, o, train)
 }
 
-func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*matrix.Interactions, *Summary, error) {
+func read(ctx context.Context, files []File, o Options, train *matrix.Interactions) (*matrix.Interactions, *Summary, error) {
 	if err := o.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -46,9 +46,14 @@ func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*m
 	if err != nil {
 		return nil, nil, err
 	}
-	// Held-out rows may well lack a kind of event.
-	if err := l.checkEvents(); err != nil && known[userRole].Len() == 0 {
-		return nil, nil, err
+	var known [2]matrix.IDs
+	if train != nil {
+		known, l.options.Values = [2]matrix.IDs{train.Users, train.Items}, cmp.Or(o.Values, train.Transform)
+	} else if l.layout != nil {
+		// Held-out rows may well lack a kind of event, or be one for each user.
+		if err := cmp.Or(l.checkEvents(), l.layout.checkUsers(int64(l.ids[userRole].size()), l.kept(), len(files))); err != nil {
+			return nil, nil, err
+		}
 	}
 	s := &Summary{}
 	if s.describeFiles(files, l); len(l.blocks) == 0 {
@@ -67,11 +72,9 @@ func read(ctx context.Context, files []File, o Options, known [2]matrix.IDs) (*m
 	if err := s.describeSkips(files, l); err != nil {
 		return nil, nil, err
 	}
-	// Held-out rows may well be one for each user.
-	if err := l.layout.checkUsers(s.Found.Users, s.Rows-l.skipped[noUser]-l.skipped[noItem]-l.skipped[malformed]); err != nil && known[userRole].Len() == 0 {
+	if err := s.describeDoubts(l, r); err != nil {
 		return nil, nil, err
 	}
-	s.describeDoubts(l, r)
 	return r, s, nil
 }
 
@@ -100,7 +103,7 @@ func ReadPairs(ctx context.Context, files []File, o Options) ([]Pair, error) {
 		batches[b.Order] = pairs
 		return nil
 	}
-	l := &loader{options: Options{Columns: o.Columns}}
+	l := &loader{options: Options{Columns: o.Columns, Dialect: o.Dialect, IDs: o.IDs}}
 	scanner := newScanner(o, l.choose, func() func(*table.Batch) error { return visit })
 	scanner.Advice = ""
 	if _, err := scanner.Scan(ctx, files); err != nil {

@@ -68,35 +68,23 @@ func (s *Summary) warn(format string, args ...any) {
 
 // describeFiles fills in what is known before the rows are merged.
 func (s *Summary) describeFiles(files []File, l *loaded) {
-	s.Files, s.Rows = len(files), 0
+	s.Files, s.Rows = len(files), l.kept()
 	for _, file := range files {
 		s.Bytes += file.Size
 	}
 	for _, count := range l.skipped {
 		s.Rows += count
 	}
-	for _, b := range l.blocks {
-		s.Rows += int64(b.rows)
-	}
 	if l.layout == nil {
 		return
 	}
 	head := l.layout.head
 	s.Form, s.Oldest, s.Newest = head.String(), timeOf(l.stamps.lo), timeOf(l.stamps.hi)
-	for role, name := range s.Columns.byRole() {
-		if l.layout.has(role) {
-			*name = head.Label(l.layout.at[role])
-		}
-	}
+	s.Reading = l.reading
 	for _, column := range l.layout.unused() {
 		s.Unused = append(s.Unused, head.Label(column))
 	}
-	s.Warnings = append(head.Notes(), l.layout.notes...)
-	numbered := []string{"0", "1", "2", "3"}
-	if l.options.Header == nil && head.Names == nil && len(head.Sample) > 0 &&
-		slices.ContainsFunc([][]string{numbered, numbered[:3]}, func(row []string) bool { return slices.Equal(row, head.Sample[0]) }) {
-		s.warn("%s is read as data, but may be a data frame's column numbers; set dataset.header to true or false", head.Where())
-	}
+	s.Warnings = head.Notes()
 }
 
 // describeSkips tells of all that was left out, and is an error if nothing else is left.
@@ -137,7 +125,7 @@ func (l *loaded) detail(why reason) string {
 }
 
 // describeDoubts warns of what was read as asked, but may not be what was meant.
-func (s *Summary) describeDoubts(l *loaded, r *matrix.Interactions) {
+func (s *Summary) describeDoubts(l *loaded, r *matrix.Interactions) error {
 	o := l.options
 	if s.DuplicateRows > 0 {
 		how := map[Duplicates]string{Latest: "the latest counts", Sum: "they are summed", Max: "the greatest counts"}[s.Duplicates]
@@ -154,26 +142,22 @@ func (s *Summary) describeDoubts(l *loaded, r *matrix.Interactions) {
 	if l.undated > 0 && l.stamps.hi > 0 {
 		s.warn("%s with no time: taken to be the oldest", Count(l.undated, "row"))
 	}
+	if l.strayTimes > 0 {
+		s.warn("%s with a time far from the others, which run from %s to %s: taken to be the oldest", Count(l.strayTimes, "row"), s.Oldest.Format(time.DateOnly), s.Newest.Format(time.DateOnly))
+	}
 	if l.numbering == serialDays {
 		s.warn("the times are taken for a spreadsheet's day numbers, from %s to %s", s.Oldest.Format(time.DateOnly), s.Newest.Format(time.DateOnly))
 	}
-	if s.Newest.After(time.Now().AddDate(1, 0, 0)) {
-		s.warn("the newest time, %s, is in the future; trends, dataset.window and dataset.halfLife count back from it", s.Newest.Format(time.DateOnly))
-	}
-	const highestRating = 100
-	if s.Kind == Ratings && o.Values == "" && o.Scale == nil && s.RawScale.Max > highestRating {
-		s.warn("the values reach %g but are taken for ratings; if they are counts, set dataset.duplicates to sum and dataset.values to log or binary", s.RawScale.Max)
-	}
-	s.describeUsers(r)
+	return s.describeUsers(l, r)
 }
 
 func unmet(ids []string, met []bool, index map[string]int) []string {
 	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return met[index[id]] })
 }
 
-// describeUsers names a user who dwarfs all others, as a bot or a shared guest account
-// does, and doubts a column of users that might as well be row numbers.
-func (s *Summary) describeUsers(r *matrix.Interactions) {
+// describeUsers names a user who dwarfs all others, as a bot does, and refuses one
+// such as 0 that most likely stands for all guests.
+func (s *Summary) describeUsers(l *loaded, r *matrix.Interactions) error {
 	const many, ratio = 100, 10
 	var giant int32
 	largest, second := 0, 0
@@ -187,7 +171,12 @@ func (s *Summary) describeUsers(r *matrix.Interactions) {
 		s.warn("no user has two items, so nothing relates one item to another; is column %s the user's? dataset.columns chooses another", table.Quote(s.Columns.User))
 	}
 	if largest >= many && second > 0 && largest >= ratio*second {
-		s.warn("user %s has %s, and no other more than %d; if that is a bot or stands for guests, list it in dataset.excludeUsers",
-			table.Quote(r.Users.At(giant)), Count(largest, "item"), second)
+		id := r.Users.At(giant)
+		doubt := fmt.Sprintf("user %s has %s, and no other more than %d; if that is a bot or stands for guests, list it in dataset.excludeUsers", table.Quote(id), Count(largest, "item"), second)
+		if (id == "-1" || strings.Trim(id, "0-") == "") && l.options.IDs != "text" {
+			return l.layout.invalid("%s, or else set dataset.ids to text", doubt)
+		}
+		s.warn("%s", doubt)
 	}
+	return nil
 }

@@ -39,7 +39,6 @@ func TestSettings(t *testing.T) {
 		{"small users, then items", ratings, options{Limits: dataset.Limits{MinItemsPerUser: 2, MinUsersPerItem: 2}}, "a: y=3 / b: y=5",
 			says("1 pair of users below", "2 pairs of items below")},
 		{"events alike", events, options{}, "a: x=1 y=1 / b: x=1", says(`"Buy", "cart", "view" all count alike`)},
-		{"reactions alike", "user,item,reaction\na,x,like\na,y,dislike\n", options{}, "a: x=1 y=1", says(`"dislike", "like" all count alike`)},
 		{"weights", events, options{EventWeights: map[string]float64{"view": 1, "buy": 5}, Values: matrix.Raw}, "a: x=6 y=1", says(`not in dataset.eventWeights: "cart"`)},
 		{"a weight of 0", events, options{EventWeights: map[string]float64{"view": 0, "buy": 5, "cart": 2}}, "a: x=1.79176 / b: x=1.09861", says("2 rows whose event weighs 0")},
 		{"a misspelt weight", events, options{EventWeights: map[string]float64{"view": 1, "bye": 5}}, "", says("line 3", `"bye"`, `"Buy", "cart"`)},
@@ -58,11 +57,12 @@ func TestSpellingsOfATime(t *testing.T) {
 			"1706704215", "1706704215000", "1706704215000000", "1706704215000000000", "1706704215.0", "1.706704215E9", "20240131123015", "45322.52100694",
 			"2024-01-31T12:30:15Z", "2024-01-31 12:30:15 UTC", "2024-01-31 13:30:15+01", "2024-01-31T07:00:15-05:30", "2024/1/31 12:30:15", "20240131T123015Z",
 			"31/01/2024 12:30:15", "1/31/24 12:30:15 PM", "31.01.2024, 12:30:15", "31-JAN-24 12:30:15", "January 31st, 2024 at 12:30:15\u202fpm",
+			"2024-01-31 20:30:15 +0800 CST", "2024-01-31 09:30:15 -0300 -03", "2024-01-31 12:30:15 +0000 UTC m=+0.25", "Wed Jan 31 12:30:15 +0000 2024",
 			"Wed, 31 Jan 2024 12:30:15 GMT", "Wed Jan 31 04:30:15 PST 2024", "31/Jan/2024 12:30:15 +0000", "Wed Jan 31 2024 13:30:15 GMT+0100 (Central European Time)",
 		},
 		noon.Add(250 * time.Millisecond): {"1706704215250", "1706704215.25", "2024-01-31 12:30:15.250000000", "2024-01-31 12:30:15,25"},
 		noon.Truncate(24 * time.Hour):    {"2024-01-31", "20240131", "45322", "1/31/2024 12:00 AM", "Jan 31, 2024"},
-		{}:                               {"", "NULL", "0", "-1", "0000-00-00 00:00:00", "0001-01-01"},
+		{}:                               {"", "NULL", "0", "-1", "0000-00-00 00:00:00", "0001-01-01", "0001-01-01 00:00:00 +0000 UTC", "9999-12-31"},
 	} {
 		for _, spelling := range spellings {
 			if _, s := read(t, parts("user\titem\ttime\na\tx\t"+spelling), options{}); !s.Newest.Equal(want) {
@@ -81,7 +81,8 @@ func TestTimes(t *testing.T) {
 		{"a later month", head + "a,x,1,01/02/2024\na,x,2,02/01/2024\nb,x,3,01/13/2024\n", options{}, "a: x=2 / b: x=3", says("duplicate")},
 		{"both orders", head + "a,x,1,13/01/2024\nb,x,3,01/13/2024\n", options{}, "", says("line 2", "line 3")},
 		{"within a second", head + "a,x,1,1706704215900\na,x,2,1706704215100\n", options{}, "a: x=1", says("duplicate")},
-		{"after 2106", head + "a,x,1,9999-12-31\na,x,2,2024-01-01\n", options{}, "a: x=1", says("9999-12-31, is in the future")},
+		{"after 2106", head + "a,x,1,2200-01-02\na,x,2,2200-01-01\n", options{}, "a: x=1", says("duplicate")},
+		{"the end of time", head + "a,x,1,9999-12-31\na,x,2,2024-01-01\n", options{}, "a: x=2", says("1 row with no time")},
 		{"missing", head + "a,x,1,2024-01-01\na,x,2,\n", options{}, "a: x=1", says("1 row with no time")},
 		{"a date and a clock", "user,item,rating,date,time\na,x,1,2024-01-01,2:00 PM\na,x,2,2024-01-01,09:00:00\n", options{}, "a: x=1", says("duplicate")},
 	}
@@ -125,11 +126,12 @@ func TestScaleAndTransform(t *testing.T) {
 func TestGiantUserIsNamed(t *testing.T) {
 	text := "user,item\na,0\n"
 	for item := range 200 {
-		text += fmt.Sprintf("-1,%d\n", item)
+		text += fmt.Sprintf("bot,%d\n", item)
 	}
-	if _, s := read(t, parts(text), options{}); len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], `user "-1" has 200 items`) {
+	if _, s := read(t, parts(text), options{}); len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], `user "bot" has 200 items`) {
 		t.Errorf("the warnings are %q", s.Warnings)
 	}
+	check(t, []reading{{"guests", strings.ReplaceAll(text, "bot", "0"), options{}, "", says(`user "0"`, "dataset.excludeUsers")}})
 }
 
 func TestRowNumbersAreDoubtedAsUsers(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
+	"strconv"
 	"time"
 
 	"kindred.dev/kindred/engine/dataset/table"
@@ -12,12 +14,18 @@ import (
 )
 
 // A stamp is a time: Unix seconds << stampBits | microseconds, so that whole
-// seconds pack well. The stamp 0 is no time, as are the dates before 1970 that
-// databases write for none.
+// seconds pack well. The stamp 0 is no time, as are the dates before 1970 and
+// after 3000 that databases write for none.
 const stampBits = 20
 
+const (
+	// firstLikelySecond is in 1973. Smaller numbers are seldom Unix times.
+	firstLikelySecond = 1e8
+	year3000          = 32_503_680_000
+)
+
 func stampOf(seconds, micros int64) uint64 {
-	if seconds < 0 || micros < 0 {
+	if seconds < 0 || micros < 0 || seconds >= year3000 {
 		return 0
 	}
 	return uint64(seconds)<<stampBits | uint64(micros)
@@ -32,20 +40,25 @@ func timeOf(stamp uint64) time.Time {
 
 var errNotTime = errors.New("is not a time such as 1700000000 or 2024-01-31 12:00; check dataset.dateOrder, or set dataset.columns.time to another column or to none")
 
-// numbering is how numbers stand for times. It is told from the range of a whole column.
+// numbering is how numbers stand for times. It is told from the bulk of a column.
 type numbering uint8
 
 const (
 	// unixTime is seconds, or by their size milli-, micro- or nanoseconds.
 	unixTime numbering = iota
-	// compactDates are like 20240131 or 20240131120000.
+	// compactDates are like 20240131, 202401311200 or 20240131120000.
 	compactDates
 	// serialDays are a spreadsheet's days since 1899-12-30.
 	serialDays
+	// ordinals are other small numbers. They are read as Unix seconds, which keeps their order.
+	ordinals
+	numberingCount
 )
 
+var numberingNames = [numberingCount]string{"unix", "yyyymmdd", "spreadsheet", "unix"}
+
 const (
-	firstCompactDate = 19700101
+	firstCompactDate = 19000101
 	lastCompactDate  = 20991231
 	serialEpoch      = 25569
 	// lastSerialDay is in 2099.
@@ -59,36 +72,48 @@ func (e *extent) add(other extent) {
 	e.lo, e.hi = min(e.lo-1, other.lo-1)+1, max(e.hi, other.hi)
 }
 
-func (e extent) within(lo, hi uint64) bool { return e.lo >= lo && e.hi <= hi }
+func (e extent) within(other extent) bool { return e.lo >= other.lo && e.hi <= other.hi }
 
-func numberingOf(numbers extent) numbering {
+// numberingOf returns the numbering that one number suggests.
+func numberingOf(number uint64) numbering {
+	isDate := func(scale uint64) bool { return number >= firstCompactDate*scale && number < (lastCompactDate+1)*scale }
 	switch {
-	case numbers.within(firstCompactDate, lastCompactDate), numbers.within(firstCompactDate*1e6, (lastCompactDate+1)*1e6):
+	case isDate(1), isDate(1e4), isDate(1e6):
 		return compactDates
-	case numbers.within(serialEpoch, lastSerialDay):
+	case number >= firstLikelySecond:
+		return unixTime
+	case number >= serialEpoch && number <= lastSerialDay:
+		return serialDays
+	}
+	return ordinals
+}
+
+// commonNumbering returns a column's numbering, from the number of cells that suggest each.
+func commonNumbering(votes [numberingCount]int64) numbering {
+	others := votes[unixTime] + votes[compactDates] + votes[ordinals]
+	switch {
+	case votes[compactDates] > 0 && votes[compactDates] >= votes[serialDays]+votes[ordinals]:
+		return compactDates
+	case votes[serialDays] > 0 && others <= maxStrayTimes(others+votes[serialDays]):
 		return serialDays
 	}
 	return unixTime
 }
 
+// stamp reads a number. Among dates or days, a small number of another kind is no time.
 func (n numbering) stamp(whole uint64, fraction float64) (uint64, error) {
 	var micros uint64
-	switch {
-	case whole == 0:
-	case n == serialDays:
+	switch own := numberingOf(whole); {
+	case whole == 0, n != unixTime && own != unixTime && own != n:
+	case n == serialDays && own == n:
 		return stampOf(int64(whole-serialEpoch)*day+int64(math.Round(fraction*day)), 0), nil
-	case n == compactDates:
+	case n == compactDates && own == n:
+		for whole < firstCompactDate*1e6 {
+			whole *= 100
+		}
 		var text [len("20240131T120000")]byte
-		length := len(text)
-		if whole <= lastCompactDate {
-			length = len("20240131")
-		}
-		for i := length - 1; i >= 0; i-- {
-			if text[i] = 'T'; i != len("20240131") {
-				text[i], whole = '0'+byte(whole%10), whole/10
-			}
-		}
-		date, _, err := parse.Date(text[:length], "")
+		digits := strconv.AppendUint(text[:0], whole, 10)
+		date, _, err := parse.Date(slices.Insert(digits, len("20240131"), 'T'), "")
 		if err != nil {
 			return 0, errNotTime
 		}
@@ -108,11 +133,12 @@ func (n numbering) stamp(whole uint64, fraction float64) (uint64, error) {
 // lastSecond is in the year 5138, and as milliseconds in 1973.
 const lastSecond = 1e11
 
-var errNoTime = errors.New("is no time, which dataset.window and dataset.halfLife need")
-
 // readTimes fills in the stamps.
 func (w *worker) readTimes() {
 	column, stamps := &w.batch.Columns[w.slots[timeRole]], w.cells[timeRole]
+	if w.batch.Unterminated {
+		w.checkLastTime(column)
+	}
 	if w.slots[clockRole] >= 0 {
 		column = w.withClock(column, &w.batch.Columns[w.slots[clockRole]])
 	}
@@ -134,11 +160,36 @@ func (w *worker) readTimes() {
 	}
 	if w.options.Window != "" || w.options.HalfLife != "" {
 		for row, stamp := range stamps {
-			if stamp == 0 {
-				w.reject(row, timeRole, errNoTime)
+			if stamp == 0 && !w.dropped[row] {
+				w.firstUndated.note(w.batch, row, w.slots[timeRole])
 			}
 		}
 	}
+}
+
+var errCutTime = errors.New("is shorter than the times above it and ends the file, which seems to be cut short; export it again, or end the line if it is whole")
+
+// checkLastTime rejects a last line that stops in the middle of its time.
+func (w *worker) checkLastTime(column *table.Column) {
+	last := w.batch.Rows - 1
+	if last < 1 || column.Kind != table.Text || len(bytes.TrimSpace(column.Data[column.Spans[last].End:])) > 0 {
+		return
+	}
+	cell, above := column.Cell(last), column.Cell(last-1)
+	if len(cell) == 0 || len(above) < len("20240131") || view(cell) == "0" {
+		return
+	}
+	for row := range last {
+		if length := len(column.Cell(row)); length > 1 && length <= len(cell) {
+			return
+		}
+	}
+	for i, c := range cell {
+		if i >= len(above) || c != above[i] && max(c-'0', above[i]-'0') > 9 {
+			return // it has another shape
+		}
+	}
+	w.reject(last, timeRole, errCutTime)
 }
 
 // withClock joins each date and its time of day.
@@ -158,11 +209,12 @@ func (w *worker) withClock(dates, clocks *table.Column) *table.Column {
 
 func (w *worker) readTextTimes(column *table.Column, stamps []uint64) {
 	if w.numbering == unixTime && readSeconds(column, stamps) {
-		w.numbers.add(extent{1e8, 1e10})
+		w.numberings[unixTime] += int64(len(stamps))
 		return
 	}
 	var last []byte // the rows of one order share a time
 	var lastStamp uint64
+	var lastHint parse.Hint
 	for row, span := range column.Spans {
 		cell := column.Data[span.Start:span.End]
 		if number, whole := parseDigits(cell); whole {
@@ -170,10 +222,12 @@ func (w *worker) readTextTimes(column *table.Column, stamps []uint64) {
 			continue
 		}
 		if !bytes.Equal(cell, last) {
-			if last, lastStamp = cell, w.textTime(row, cell); w.dropped[row] {
+			last = cell
+			if lastStamp, lastHint = w.textTime(row, cell); w.dropped[row] {
 				last, lastStamp = nil, 0
 			}
 		}
+		w.hints[lastHint]++
 		stamps[row] = lastStamp
 	}
 }
@@ -224,8 +278,11 @@ func parseDigits(cell []byte) (number uint64, ok bool) {
 }
 
 func (w *worker) wholeTime(row int, number uint64) uint64 {
-	w.numbers.add(extent{number, number})
-	if w.numbering == unixTime && number < lastSecond {
+	if number == 0 {
+		return 0
+	}
+	w.numberings[numberingOf(number)]++
+	if w.numbering == unixTime && number < year3000 {
 		return number << stampBits
 	}
 	return w.checkTime(row)(w.numbering.stamp(number, 0))
@@ -239,29 +296,29 @@ func (w *worker) realTime(row int, number float64) uint64 {
 		return w.checkTime(row)(0, errNotTime)
 	}
 	whole, fraction := math.Modf(number)
-	w.numbers.add(extent{uint64(whole), uint64(whole)})
+	w.numberings[numberingOf(uint64(whole))]++
 	return w.checkTime(row)(w.numbering.stamp(uint64(whole), fraction))
 }
 
 var errRoundedTime = errors.New("is a time that has lost its last digits; export the column as text, or set dataset.columns.time to none")
 
-func (w *worker) textTime(row int, cell []byte) uint64 {
-	date, found, err := parse.Date(cell, w.options.DateOrder)
+func (w *worker) textTime(row int, cell []byte) (uint64, parse.Hint) {
+	date, hint, err := parse.Date(cell, w.options.DateOrder)
 	if err == nil {
-		w.note(found, row, timeRole)
-		return stampOf(date.Unix(), int64(date.Nanosecond()/1000))
-	}
-	if isNull(view(cell)) {
-		return 0
+		w.noteHint(hint, row, timeRole)
+		return stampOf(date.Unix(), int64(date.Nanosecond()/1000)), hint
 	}
 	const shortestExact = len("1.7000001E+09")
-	if len(cell) < shortestExact && bytes.Contains(cell, []byte("E+")) {
-		return w.checkTime(row)(0, errRoundedTime)
+	switch number, _, err := parse.Number(cell, ""); {
+	case isNull(view(cell)):
+	case len(cell) < shortestExact && bytes.Contains(cell, []byte("E+")):
+		w.reject(row, timeRole, errRoundedTime)
+	case err == nil:
+		return w.realTime(row, number), parse.NoHint
+	default:
+		w.reject(row, timeRole, errNotTime)
 	}
-	if number, _, err := parse.Number(cell, ""); err == nil {
-		return w.realTime(row, number)
-	}
-	return w.checkTime(row)(0, errNotTime)
+	return 0, parse.NoHint
 }
 
 func (w *worker) checkTime(row int) func(uint64, error) uint64 {

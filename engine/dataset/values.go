@@ -16,7 +16,11 @@ var (
 )
 
 // valueMemo remembers short cells that were good, since most data has few values.
-type valueMemo [1 << memoBits]struct{ key, cell uint64 }
+type valueMemo [1 << memoBits]struct {
+	key  uint64
+	cell uint32
+	hint parse.Hint
+}
 
 const memoBits = 10
 
@@ -61,13 +65,14 @@ func (w *worker) readTextValues(column *table.Column, cells []uint64) {
 		key := shortKey(binary.LittleEndian.Uint64(data[span.Start:span.Start+8]), span)
 		memo := &w.memo[key*0x9e3779b97f4a7c15>>(64-memoBits)]
 		if memo.key == key && key != 0 {
-			cells[row] = memo.cell
+			cells[row] = uint64(memo.cell)
+			w.hints[memo.hint]++
 			continue
 		}
 		if w.dropped[row] {
 			continue
 		}
-		value, found, err := parse.Number(data[span.Start:span.End], w.options.Decimal)
+		value, hint, err := parse.Number(data[span.Start:span.End], w.options.Decimal)
 		switch {
 		case span.Start == span.End:
 			w.noValue(row)
@@ -75,9 +80,10 @@ func (w *worker) readTextValues(column *table.Column, cells []uint64) {
 		case err != nil:
 			w.reject(row, valueRole, w.explainNumber(err))
 		default:
-			w.note(found, row, valueRole)
+			w.noteHint(hint, row, valueRole)
+			w.hints[hint]++
 			if cells[row] = w.checkValue(row, value); !w.dropped[row] {
-				memo.key, memo.cell = key, cells[row]
+				memo.key, memo.cell, memo.hint = key, uint32(cells[row]), hint
 			}
 		}
 	}
@@ -108,12 +114,9 @@ func (w *worker) checkValue(row int, value float64) uint64 {
 }
 
 func (w *worker) rejectValue(row int, value float64) {
-	switch scale := w.options.Scale; {
-	case math.IsNaN(value) || math.IsInf(value, 0):
+	if math.IsNaN(value) || math.IsInf(value, 0) {
 		w.reject(row, valueRole, parse.ErrNotNumber)
-	case scale != nil:
-		w.reject(row, valueRole, fmt.Errorf("is outside the scale %g:%g (dataset.scale)", scale.Min, scale.Max))
-	default:
-		w.reject(row, valueRole, errHugeValue)
+	} else {
+		w.reject(row, valueRole, w.valueRange.cause)
 	}
 }

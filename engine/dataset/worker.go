@@ -37,12 +37,17 @@ type worker struct {
 type findings struct {
 	skipped [reasonCount]int64
 	// undated counts the rows that were kept without a time.
-	undated int64
-	// stamps is the range of the times, and numbers that of the numbers which stood for them.
-	stamps, numbers extent
-	// fractions says that some time is no whole second.
+	undated      int64
+	firstUndated example
+	// stamps is the range of the times, and fractions says that some time is no whole second.
+	stamps    extent
 	fractions bool
-	hints     [parse.HintCount]example
+	// These describe the bulk of the columns.
+	days       *dayCounts
+	values     *valueCounts
+	numberings [numberingCount]int64
+	hints      parse.Hints
+	firstHints [parse.HintCount]example
 
 	// These are by role: an id that ends in .0, what stood for no id, and which exclusions were met.
 	dotted   [2]example
@@ -55,15 +60,17 @@ type findings struct {
 }
 
 func (f *findings) add(other *findings) {
-	for i, count := range other.skipped {
-		f.skipped[i] += count
-	}
+	addCounts(f.skipped[:], other.skipped[:])
 	f.undated += other.undated
 	f.stamps.add(other.stamps)
-	f.numbers.add(other.numbers)
+	f.firstUndated.add(other.firstUndated)
 	f.fractions = f.fractions || other.fractions
-	for i := range f.hints {
-		f.hints[i].add(other.hints[i])
+	addCounts(f.days[:], other.days[:])
+	addCounts(f.values[:], other.values[:])
+	addCounts(f.numberings[:], other.numberings[:])
+	addCounts(f.hints[:], other.hints[:])
+	for hint := range f.firstHints {
+		f.firstHints[hint].add(other.firstHints[hint])
 	}
 	for role := range f.dotted {
 		f.dotted[role].add(other.dotted[role])
@@ -72,6 +79,12 @@ func (f *findings) add(other *findings) {
 	}
 	f.events.add(other.events...)
 	f.unlisted.add(other.unlisted)
+}
+
+func addCounts[T uint32 | int64](counts, other []T) {
+	for i, count := range other {
+		counts[i] += count
+	}
 }
 
 func either(flags, other []bool) {
@@ -113,9 +126,9 @@ func (f *fewTexts) add(texts ...string) {
 	}
 }
 
-func (w *worker) note(found parse.Hint, row, role int) {
-	if found != parse.NoHint {
-		w.hints[found].note(w.batch, row, w.slots[role])
+func (w *worker) noteHint(hint parse.Hint, row, role int) {
+	if hint != parse.NoHint {
+		w.firstHints[hint].note(w.batch, row, w.slots[role])
 	}
 }
 
@@ -173,6 +186,7 @@ func (w *worker) visit(b *table.Batch) error {
 		w.closeGaps()
 	}
 	if w.drops < b.Rows {
+		w.surveyValues()
 		w.surveyTimes()
 		w.blocks = append(w.blocks, newBlock(b.Order, &w.cells, &w.space))
 	}
@@ -191,13 +205,24 @@ func (w *worker) closeGaps() {
 	}
 }
 
-func (w *worker) surveyTimes() {
-	stamps, all := w.stamps, uint64(0)
-	for _, stamp := range w.cells[timeRole] {
-		stamps.add(extent{stamp, stamp})
-		if all |= stamp; stamp == 0 {
-			w.undated++
+func (w *worker) surveyValues() {
+	if counts := w.values; w.layout.has(valueRole) {
+		for _, cell := range w.cells[valueRole] {
+			counts[uint32(cell)>>magnitudeShift]++
 		}
+	}
+}
+
+func (w *worker) surveyTimes() {
+	stamps, days, all := w.stamps, w.days, uint64(0)
+	for _, stamp := range w.cells[timeRole] {
+		if stamp == 0 {
+			w.undated++
+			continue
+		}
+		stamps.add(extent{stamp, stamp})
+		days[min(stamp/(day<<stampBits), lastDay)]++
+		all |= stamp
 	}
 	w.stamps, w.fractions = stamps, w.fractions || all&(1<<stampBits-1) != 0
 }

@@ -25,17 +25,10 @@ const (
 // Hints counts the cells of a column that give each hint.
 type Hints [HintCount]int64
 
-// Add adds the counts of another part of the column.
-func (h *Hints) Add(other *Hints) {
-	for hint, count := range other {
-		h[hint] += count
-	}
-}
-
 // shows reports whether enough cells give a hint to decide how the others are read.
 // A single cell among twenty, or 1% of a larger column, could be a mistake.
-func (h *Hints) shows(hint, ambiguous, opposite Hint) bool {
-	others := h[ambiguous] + h[opposite]
+func (h *Hints) shows(hint, opposite Hint, ambiguous int64) bool {
+	others := ambiguous + h[opposite]
 	return h[hint] > others/100 && (h[hint] > 1 || others < 20)
 }
 
@@ -44,7 +37,8 @@ func (h *Hints) shows(hint, ambiguous, opposite Hint) bool {
 // cells that could be read in two ways. Beside whole numbers, 1.234 is in doubt
 // only if the column is of a kind in which points often group digits.
 func (h *Hints) Decimal(pointsGroup bool) (mark string, doubt Hint) {
-	point, comma := h.shows(DecimalPoint, CommaOrThousands, DecimalComma), h.shows(DecimalComma, PointOrThousands, DecimalPoint)
+	ambiguous := h[PointOrThousands] + h[CommaOrThousands]
+	point, comma := h.shows(DecimalPoint, DecimalComma, ambiguous), h.shows(DecimalComma, DecimalPoint, ambiguous)
 	switch {
 	case point && !comma:
 		return "point", NoHint
@@ -61,7 +55,7 @@ func (h *Hints) Decimal(pointsGroup bool) (mark string, doubt Hint) {
 // DateOrder returns the order that the column shows, "dmy" or "mdy". Otherwise doubt
 // is DayFirst if it shows both, and DayOrMonth if it shows neither but needs one.
 func (h *Hints) DateOrder() (order string, doubt Hint) {
-	switch day, month := h.shows(DayFirst, DayOrMonth, MonthFirst), h.shows(MonthFirst, DayOrMonth, DayFirst); {
+	switch day, month := h.shows(DayFirst, MonthFirst, h[DayOrMonth]), h.shows(MonthFirst, DayFirst, h[DayOrMonth]); {
 	case day && month:
 		return "", DayFirst
 	case day:

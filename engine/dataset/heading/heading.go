@@ -28,10 +28,15 @@ type Meaning struct {
 	Strength int
 	// Count says that a value adds up, as a rating does not.
 	Count bool
+	// Vague says that the name of a value also suits revenue, a flag or a parcel's weight.
+	Vague bool
 
 	// stem is the name without "id", if it had that ending.
 	stem string
 }
+
+// IsSure reports whether the name leaves no doubt of its role.
+func (m Meaning) IsSure() bool { return m.Strength == sure }
 
 // IsSureID reports whether the name is like "item_id" rather than "item".
 func (m Meaning) IsSureID(role Role) bool {
@@ -93,13 +98,15 @@ func vocabulary() map[string]Meaning {
 
 	add(Meaning{Role: Value, Strength: sure}, "rating ratings stars overall preference bewertung")
 	add(Meaning{Role: Value, Strength: sure}, items+" user review star my", "rating", "score")
-	add(Meaning{Role: Value, Strength: likely}, "score rate vote grade ratingvalue")
-	add(Meaning{Role: Value, Strength: faint}, "value label")
+	add(Meaning{Role: Value, Strength: likely}, "score vote grade ratingvalue")
+	add(Meaning{Role: Value, Strength: likely, Vague: true}, "rate")
+	add(Meaning{Role: Value, Strength: faint, Vague: true}, "value label")
 	add(Meaning{Role: Value, Strength: sure, Count: true}, `quantity qty count counts cnt plays clicks views purchases listens
 		units visits menge anzahl quantité cantidad quantityordered qtyordered unitssold numplays`)
 	add(Meaning{Role: Value, Strength: sure, Count: true}, "play listen click view purchase visit event interaction", "count")
 	add(Meaning{Role: Value, Strength: sure, Count: true}, "item product order ordered lineitem total", "quantity", "qty")
-	add(Meaning{Role: Value, Strength: likely, Count: true}, "weight frequency freq playtime hours hoursplayed watchtime")
+	add(Meaning{Role: Value, Strength: likely, Count: true}, "frequency freq playtime hours hoursplayed watchtime")
+	add(Meaning{Role: Value, Strength: likely, Count: true, Vague: true}, "weight")
 
 	const acts = "event order invoice purchase transaction review rating click view visit sale interaction created creation"
 	add(Meaning{Role: Time, Strength: sure}, "timestamp datetime ts tstamp unixtime unixtimestamp unixreviewtime epoch timestampms timestamputc zeitstempel")
@@ -186,8 +193,15 @@ func Weigher(given ...string) func(cell string) int {
 	}
 }
 
-var aside = regexp.MustCompile(`(?i:^(|id|row|index|age|year)$|^unnamed|index_level|price|cost|revenue|[_ .-]id$)|I[dD]$`)
+var aside = regexp.MustCompile(`(?i:^(|id|row|index|age|year|month|week|day|hour|rank|position)$|^unnamed|index_level|price|cost|revenue|[_ .-]id$)|I[dD]$`)
 
 // IsAside reports whether a name is that of numbers which are no opinion, such as
 // a price, a row number or another id.
 func IsAside(name string) bool { return aside.MatchString(name) }
+
+var outcome = regexp.MustCompile(`^((order|payment|financial|fulfill?ment|transaction|purchase|line|lineitem)?status|(order|payment)state|` +
+	`reaction(type)?|feedback|sentiment|thumbs?(up)?|votedup|outcome|` +
+	`(is|has|was|did)?(liked?|disliked?|click(ed)?|purchased?|bought|converted|conversion|watched|skipped|recommend(ed)?|return(ed)?|refund(ed)?|cancell?ed))$`)
+
+// IsOutcome reports whether a name is that of a column which says whether a row shows interest.
+func IsOutcome(name string) bool { return outcome.MatchString(Key(name)) }

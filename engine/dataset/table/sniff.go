@@ -76,8 +76,11 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 			head.line = c.line + int64(bytes.Count(text[:start], lineFeed))
 		}
 	}
+	if fewest, most := r.ragged(data); most > 0 {
+		return nil, 0, c.invalid("has from %d to %d fields on a line, as if it had a list on each line; Kindred needs a row for each user and item, with quotes around text that holds %q", fewest, most, r.separator)
+	}
 	if r.width < 2 {
-		return nil, 0, c.invalid("has a single column, which starts with %s; if its fields are separated in another way, set %s.delimiter", Quote(r.rows[0].cells[0]), c.Section)
+		return nil, 0, c.invalid("has a single column, which starts with %s; if its fields are separated in another way, set %s.delimiter, and if it has a list on each line, write a row for each user and item", Quote(r.rows[0].cells[0]), c.Section)
 	}
 	head.Width = r.width
 	for _, row := range data {
@@ -219,6 +222,22 @@ func (r *reading) usualWidth() int {
 		}
 	}
 	return width
+}
+
+// ragged returns the range of the rows' widths if they are many, and a third of the rows do not fit.
+func (r *reading) ragged(rows []sampled) (fewest, most int) {
+	var widths []int
+	misfits := 0
+	for _, row := range rows {
+		if widths = append(widths, len(row.cells)); len(row.cells) > r.width || row.fields < r.width {
+			misfits++
+		}
+	}
+	slices.Sort(widths)
+	if widths = slices.Compact(widths); len(widths) < 3 || misfits < 2 || 3*misfits < len(rows) {
+		return 0, 0
+	}
+	return widths[0], widths[len(widths)-1]
 }
 
 // isNote tells a title or a comment from the first rows of a file with no header.

@@ -270,6 +270,8 @@ type Batch struct {
 	Columns []Column
 	// Late holds the JSON keys that are no column, since the file's start lacks them.
 	Late []LateKey
+	// Unterminated says that the batch ends a text file whose last line has no line end.
+	Unterminated bool
 
 	// first is the line of row 0. lines holds each row's distance from it, and
 	// is empty if that is the row's number.

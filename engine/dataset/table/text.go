@@ -34,6 +34,8 @@ type chunker struct {
 	source io.Reader
 	text   []byte
 	ended  bool
+	// unterminated says that the last line lacked its line feed.
+	unterminated bool
 	// line is the number of text's first line.
 	line int64
 }
@@ -108,7 +110,7 @@ func (c *chunker) drop(length int) {
 
 // take makes a task of the start of the text.
 func (c *chunker) take(length int, parser parser, columns []int) task {
-	chunk, first := c.text[:length], c.line
+	chunk, first, unterminated := c.text[:length], c.line, c.unterminated
 	c.line += int64(bytes.Count(chunk, lineFeed))
 	if !c.ended {
 		c.text = append(c.buffer(), c.text[length:]...)
@@ -116,6 +118,7 @@ func (c *chunker) take(length int, parser parser, columns []int) task {
 	return task{orderOf(c.head.Index, first), func(b *Batch, visit func() error) error {
 		defer c.recycle(chunk)
 		b.reset(c.head, first, len(columns))
+		b.Unterminated = unterminated
 		parser.parse(chunk, columns, b)
 		return visit()
 	}}
@@ -139,7 +142,7 @@ func (c *chunker) fill() error {
 	if c.ended {
 		// DOS tools end a file with Ctrl-Z.
 		if c.text = bytes.TrimSuffix(c.text, []byte{0x1a}); !bytes.HasSuffix(c.text, lineFeed) {
-			c.text = append(c.text, '\n')
+			c.text, c.unterminated = append(c.text, '\n'), true
 		}
 	}
 	mendLineEnds(c.text[min(max(0, start-1), len(c.text)):])
