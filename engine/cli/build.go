@@ -101,6 +101,9 @@ func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool)
 			return manifest, true, err
 		}
 	}
+	if err := plan.Follow(cmd.Context(), out); err != nil {
+		return nil, false, err
+	}
 	defer collectOften()()
 	manifest, err = plan.Build(cmd.Context(), out)
 	return manifest, false, err

@@ -72,6 +72,16 @@ func (l *layout) counts() bool {
 // rated reports whether the rows have ratings, which say for themselves what a user thinks.
 func (l *layout) rated() bool { return l.has(valueRole) && !l.counts() }
 
+// columns names the column of each role.
+func (l *layout) columns() (c Columns) {
+	for role, name := range c.byRole() {
+		if l.has(role) {
+			*name = l.head.Label(l.at[role])
+		}
+	}
+	return c
+}
+
 // label names a role's column for a message.
 func (l *layout) label(role int) string { return l.head.Labels(l.at[role]) }
 

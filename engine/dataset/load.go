@@ -52,13 +52,13 @@ func load(ctx context.Context, files []File, o Options) (*loaded, error) {
 	if err != nil || len(l.blocks) == 0 {
 		return l, err
 	}
-	reading, misread, err := l.formats()
+	dialect, misread, err := l.dialect()
 	numbering := commonNumbering(l.numberings)
 	again := func(values valueRange) (*loaded, error) {
 		for _, b := range l.blocks {
 			release(b.data)
 		}
-		o.Decimal, o.DateOrder = reading.Decimal, reading.DateOrder
+		o.Dialect = dialect
 		return loadAs(ctx, files, o, numbering, values)
 	}
 	if err == nil && (misread || numbering != unixTime) {
@@ -75,7 +75,7 @@ func load(ctx context.Context, files []File, o Options) (*loaded, error) {
 			return nil, err
 		}
 	}
-	l.reading = reading
+	l.reading = l.newReading(dialect.Decimal, dialect.DateOrder)
 	l.clearStrayTimes()
 	return l, l.checkTimes()
 }
@@ -146,34 +146,29 @@ func (l *loader) choose(head *table.Head) ([]int, error) {
 	return first.chosen(), nil
 }
 
-// formats returns the reading that the columns show, and whether some cell was read otherwise.
-func (l *loaded) formats() (r Reading, misread bool, err error) {
-	o, hints, head := l.options, &l.hints, l.layout.head
-	r = Reading{Decimal: o.Decimal, DateOrder: o.DateOrder, file: head.File, weighted: len(o.EventWeights) > 0}
-	for role, name := range r.Columns.byRole() {
-		if l.layout.has(role) {
-			*name = head.Label(l.layout.at[role])
-		}
-	}
-	if l.numberings != [numberingCount]int64{} {
-		r.TimeNumbers = numberingNames[commonNumbering(l.numberings)]
-	}
+// dialect fills in the formats that the columns show, and reports whether some cell was read otherwise.
+func (l *loaded) dialect() (d table.Dialect, misread bool, err error) {
+	d, hints := l.options.Dialect, &l.hints
 	var doubt parse.Hint
-	if o.Decimal == "" {
-		if r.Decimal, doubt = hints.Decimal(l.layout.counts() || head.Delimiter == ";"); doubt != parse.NoHint {
-			return r, false, fault.New(fault.InvalidData, "%s could have a decimal mark or a thousands separator; set dataset.decimal to point or comma", l.firstHints[doubt].text)
+	if d.Decimal == "" {
+		if d.Decimal, doubt = hints.Decimal(l.layout.counts() || l.layout.head.Delimiter == ";"); doubt != parse.NoHint {
+			return d, false, fault.New(fault.InvalidData, "%s could have a decimal mark or a thousands separator; set dataset.decimal to point or comma", l.firstHints[doubt].text)
 		}
-		misread = r.Decimal == "point" && hints[parse.CommaOrThousands] > 0 || r.Decimal == "comma" && hints[parse.PointOrThousands] > 0
+		misread = d.Decimal == "point" && hints[parse.CommaOrThousands] > 0 || d.Decimal == "comma" && hints[parse.PointOrThousands] > 0
 	}
-	if o.DateOrder != "" {
-		return r, misread, nil
+	if d.DateOrder != "" {
+		return d, misread, nil
 	}
-	switch r.DateOrder, doubt = hints.DateOrder(); doubt {
-	case parse.DayFirst:
+	switch d.DateOrder, doubt = hints.DateOrder(); {
+	case doubt == parse.DayFirst:
 		err = fault.New(fault.InvalidData, "%s gives the day first, but %s the month; correct the dates, or set dataset.dateOrder or dataset.columns.time",
 			l.firstHints[parse.DayFirst].text, l.firstHints[parse.MonthFirst].text)
-	case parse.DayOrMonth:
+	case doubt == parse.DayOrMonth:
 		err = fault.New(fault.InvalidData, "%s could give the day or the month first; set dataset.dateOrder to dmy or mdy", l.firstHints[doubt].text)
+	case d.DateOrder == "dmy":
+		misread = misread || hints[parse.DayOrMonth]+hints[parse.MonthFirst] > 0
+	default:
+		misread = misread || hints[parse.DayFirst] > 0
 	}
-	return r, misread || r.DateOrder == "dmy" && hints[parse.DayOrMonth]+hints[parse.MonthFirst] > 0 || r.DateOrder == "mdy" && hints[parse.DayFirst] > 0, err
+	return d, misread, err
 }

@@ -208,7 +208,7 @@ func TestChangedReadingIsRefused(t *testing.T) {
 		"session,item,rating,date\na,x,4,01/31/2024\n":        "dataset.dateOrder",
 	} {
 		_, s := read(t, parts(text), options{})
-		err := s.CheckSame(earlier.Reading, "r1")
+		err := s.Reading.CheckSame(earlier.Reading, "data", "r1")
 		if (err == nil) != (setting == "") || err != nil && (fault.ReasonOf(err) != fault.InvalidData || !strings.Contains(err.Error(), setting)) {
 			t.Errorf("%q gave %v, want a question about %q", text, err, setting)
 		}

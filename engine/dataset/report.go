@@ -80,7 +80,7 @@ func (s *Summary) describeFiles(files []File, l *loaded) {
 	}
 	head := l.layout.head
 	s.Form, s.Oldest, s.Newest = head.String(), timeOf(l.stamps.lo), timeOf(l.stamps.hi)
-	s.Reading = l.reading
+	s.Columns, s.Reading = l.layout.columns(), l.reading
 	for _, column := range l.layout.unused() {
 		s.Unused = append(s.Unused, head.Label(column))
 	}

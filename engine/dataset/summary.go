@@ -26,8 +26,10 @@ type Summary struct {
 	Bytes int64 `json:"bytes"`
 	// Form describes the first file, as in "comma-separated text with a header, gzip".
 	Form string `json:"form"`
-	Reading
-	Unused []string `json:"unusedColumns,omitempty"`
+	// Columns holds the first file's name, or else position, of each column in use.
+	Columns Columns  `json:"columns"`
+	Reading Reading  `json:"reading"`
+	Unused  []string `json:"unusedColumns,omitempty"`
 
 	Kind       Kind             `json:"kind"`
 	Duplicates Duplicates       `json:"duplicates"`

@@ -82,6 +82,11 @@ func (j job) start(ctx context.Context) (report task.Report, err error) {
 	if j.Kind == task.CheckData {
 		return report, nil
 	}
+	if previous := j.options.Previous; previous != nil {
+		if err := plan.Follow(ctx, j.location.Sub(previous.Revision)); err != nil {
+			return report, err
+		}
+	}
 	out := j.location.Sub(plan.Revision)
 	switch manifest, err := plan.Reuse(ctx, out); {
 	case err != nil:

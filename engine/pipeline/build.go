@@ -28,6 +28,13 @@ func (p *Plan) Reuse(ctx context.Context, out store.Store) (*revision.Manifest, 
 	return tidyIfFinished(ctx, out)
 }
 
+// Follow makes the build refuse to read its data otherwise than the revision in
+// s did, if there is one and the data set's settings are the same.
+func (p *Plan) Follow(ctx context.Context, s store.Store) (err error) {
+	p.earlier, err = revision.ReadManifest(ctx, s)
+	return fault.Ignore(ignoreMissingOrDamaged(err), revision.NewerFormat)
+}
+
 // finished returns the manifest of the revision in out, or nil if that is not whole. It changes nothing.
 func finished(ctx context.Context, out store.Store) (*revision.Manifest, error) {
 	manifest, err := revision.Verify(ctx, out)
@@ -111,7 +118,12 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	if err != nil {
 		return nil, nil, err
 	}
-	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Warnings: summary.Warnings}
+	if e := p.earlier; e != nil && e.ReadingDigest == p.summary.ReadingDigest {
+		if err := summary.Reading.CheckSame(e.Source.Reading, o.Data.URI, e.Revision); err != nil {
+			return nil, nil, err
+		}
+	}
+	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
 	manifest.Dataset = describeReading(o.Data.Reading, summary)
 	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: interactions, Rules: *summary.Rules, Log: summary.Log}
 	if o.Catalog != nil {

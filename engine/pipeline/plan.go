@@ -19,6 +19,8 @@ type Plan struct {
 	options       Options
 	data, catalog input.Listing
 	summary       revision.Summary
+	// earlier is the revision that this one follows, if any.
+	earlier *revision.Manifest
 }
 
 // NewPlan lists the data set and the catalogue, and reads neither. It fails with

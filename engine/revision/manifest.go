@@ -86,6 +86,8 @@ type Source struct {
 	URI   string `json:"uri,omitempty"`
 	Files int    `json:"files"`
 	Bytes int64  `json:"bytes"`
+	// Reading records what the columns and cells were taken to mean; see dataset.Reading.
+	Reading map[string]string `json:"reading,omitempty"`
 	// Warnings tell what the readers skipped, merged or doubted.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -76,11 +76,16 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 			head.line = c.line + int64(bytes.Count(text[:start], lineFeed))
 		}
 	}
+	first := r.rows[0].cells[0]
+	if r.width < 2 {
+		r = c.sample(text, start, cmp.Or(given, ",")) // baskets, if most have one item
+		r.width, data = 1, r.rows
+	}
 	if fewest, most := r.ragged(data); most > 0 {
-		return nil, 0, c.invalid("has from %d to %d fields on a line, as if it had a list on each line; Kindred needs a row for each user and item, with quotes around text that holds %q", fewest, most, r.separator)
+		return nil, 0, c.invalid("has from %d to %d fields on a line, so it seems to have a list on each line; Kindred needs a row for each user and item, and quotes around a field that holds the delimiter", fewest, most)
 	}
 	if r.width < 2 {
-		return nil, 0, c.invalid("has a single column, which starts with %s; if its fields are separated in another way, set %s.delimiter, and if it has a list on each line, write a row for each user and item", Quote(r.rows[0].cells[0]), c.Section)
+		return nil, 0, c.invalid("has a single column, which starts with %s; if its fields are separated in another way, set %s.delimiter, and if it has a list on each line, write a row for each user and item", Quote(first), c.Section)
 	}
 	head.Width = r.width
 	for _, row := range data {
