@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/engine/model"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/recommend"
 )
 
@@ -49,7 +48,7 @@ that the model cannot, and an unknown user gets only those.`,
 			return err
 		}
 		defer opened.Close()
-		return asFlag(a.recommend(cmd, recommend.New(opened.Model), f))
+		return asFlag(a.recommend(cmd, recommend.NewUnguarded(opened.Model), f))
 	}
 	return cmd
 }
@@ -103,7 +102,7 @@ func (f *recommendFlags) forOne(cmd *cobra.Command, r *recommend.Recommender, o 
 	return r.Recommend(cmd.Context(), user, o)
 }
 
-func (f *recommendFlags) withHistory(cmd *cobra.Command, r *recommend.Recommender, user neighbours.Query) (neighbours.Query, error) {
+func (f *recommendFlags) withHistory(cmd *cobra.Command, r *recommend.Recommender, user recommend.User) (recommend.User, error) {
 	var events []recommend.Event
 	for _, text := range splitEach(f.history, r.SplitItems) {
 		event := recommend.Event{Item: text}

@@ -48,7 +48,7 @@ its table, and the others are computed with the same measure.`,
 			return err
 		}
 		defer opened.Close()
-		return asFlag(a.similar(cmd, recommend.New(opened.Model), f))
+		return asFlag(a.similar(cmd, recommend.NewUnguarded(opened.Model), f))
 	}
 	return cmd
 }

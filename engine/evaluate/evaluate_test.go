@@ -250,7 +250,7 @@ func TestTopRatedEqualsRebuilding(t *testing.T) {
 			}
 		}
 		rebuilt := must(model.Train(t.Context(), rest, settings, model.Options{}))
-		return recommend.New(rebuilt).Recommend(t.Context(), user, recommend.Options{N: n, NoFallback: true})
+		return recommend.New(rebuilt).Recommend(t.Context(), recommend.UserOf(user), recommend.Options{N: n, NoFallback: true})
 	}))
 	if expect(t, trial(t, s, settings).Metrics, want); want["recall@3"] == 0 {
 		t.Error("nothing was found, so nothing was compared")

@@ -33,7 +33,7 @@ func (s *Split) Popularity(ctx context.Context) (Metrics, error) {
 		r := recommend.New(m)
 		var err error
 		metrics, err = s.scoreLists(ctx, func(user neighbours.Query, n int) ([]recommend.Result, error) {
-			return r.Popular(user, recommend.Options{N: n})
+			return r.Popular(recommend.UserOf(user), recommend.Options{N: n})
 		})
 		if err != nil {
 			return nil, err
@@ -81,7 +81,7 @@ func (s *Split) lists(ctx context.Context, m *model.Model) (Metrics, error) {
 	}
 	r := recommend.New(m)
 	return s.scoreLists(ctx, func(user neighbours.Query, n int) ([]recommend.Result, error) {
-		return r.Recommend(ctx, user, recommend.Options{N: n, NoFallback: s.options.Protocol == TopRated})
+		return r.Recommend(ctx, recommend.UserOf(user), recommend.Options{N: n, NoFallback: s.options.Protocol == TopRated})
 	})
 }
 

@@ -2,7 +2,6 @@ package recommend
 
 import (
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/search"
 	"kindred.dev/kindred/engine/selection"
 )
@@ -54,12 +53,12 @@ func (r *Recommender) Search(text string, o Options) ([]Result, error) {
 }
 
 // History lists the items that a user has, by their value.
-func (r *Recommender) History(user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) History(user User, o Options) ([]Result, error) {
 	list, err := r.items.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
-	list.fill(History, func(s *selection.Selection) { s.OfferRow(user.Row, false) })
+	list.fill(History, func(s *selection.Selection) { s.OfferRow(user.profile.Row, false) })
 	return list.page(), nil
 }

@@ -63,6 +63,7 @@ func ask(m *model.Model, id string, history []recommend.Event, o recommend.Optio
 func TestRecommend(t *testing.T) {
 	type o = recommend.Options
 	const tastes = "a: x=5 y=1 / b: x=5 y=1 hit=5 / c: x=5 y=1 hit=4 / d: x=5 y=1 hit=5 rare=5"
+	const leak = "ann: rare=5 p=1 q=4 r=2 / bob: x=3 y=4 / cat: x=5"
 	wide, narrow := jaccard, jaccard
 	wide.K, narrow.K = 1000, 1
 	for _, c := range []struct {
@@ -92,12 +93,16 @@ func TestRecommend(t *testing.T) {
 		{"support counts, by item", tastes, model.Settings{}, "a", nil, o{N: 2}, "hit=5.17 rare=3"},
 		{"support counts, by user", tastes, measure("jaccard", matrix.UserMode), "a", nil, o{N: 2}, "hit=8.5 rare=2.5"},
 		{"a basket", unary, jaccard, "", events("y", "gone"), o{N: 2}, "x=0.5 w*"},
-		{"a basket in user mode", unary, measure("jaccard", matrix.UserMode), "", events("z"), o{N: 1}, "x=0.5"},
-		{"the later value wins", unary, jaccard, "", events("x=9", "x=2", "x"), o{N: 1}, "y=1"},
+		{"a basket in user mode", unary, measure("jaccard", matrix.UserMode), "", events("y"), o{N: 1}, "x=1"},
+		{"the later value wins", unary, jaccard, "", events("x=9", "x=2"), o{N: 1}, "y=1"},
 		{"a click keeps a rating", tastes, jaccard, "a", events("y"), o{N: 1}, "hit=4.5"},
 		{"a rating replaces one", tastes, jaccard, "a", events("y=3"), o{N: 1}, "hit=6"},
-		{"one event that is nobody's neighbour", unary, narrow, "", events("z"), o{N: 1}, "x=0.25"},
-		{"one event under Pearson", tastes, measure("pearson", matrix.UserMode), "", events("rare=5"), o{N: 2}, "hit=1.25 x=1.25"},
+		{"one event that is nobody's neighbour", unary + " / f: x z / g: x y", narrow, "", events("z"), o{N: 1}, "x=0.3333"},
+		{"one event under Pearson", tastes, measure("pearson", matrix.UserMode), "", events("hit=5"), o{N: 2}, "x=4.583 rare=1.25"},
+		{"an item of one user leads nowhere", leak, jaccard, "", events("rare"), o{N: 5, NoFallback: true}, ""},
+		{"nor in user mode", leak, measure("jaccard", matrix.UserMode), "", events("rare"), o{N: 5, NoFallback: true}, ""},
+		{"nor by prediction", leak, model.Settings{Ranking: model.PredictionRanking, Predictor: model.Predictor{Method: model.MeanMethod}}, "", events("rare=5"), o{N: 5, NoFallback: true}, ""},
+		{"nor for another stored user", leak, jaccard, "cat", events("rare"), o{N: 5, NoFallback: true}, "y=2.5"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := ask(fixture.Train(t, fixture.Ratings(c.data), c.settings), c.user, c.history, c.options)
@@ -110,6 +115,7 @@ func TestRecommend(t *testing.T) {
 
 func TestRequestValuesAreTransformed(t *testing.T) {
 	m := fixture.Train(t, fixture.Ratings(unary).Transformed(matrix.Log), jaccard)
+	m.Rules.Transform = matrix.Log
 	if got, err := ask(m, "", events("x=99"), recommend.Options{N: 1}); got != "y=2.303" {
 		t.Errorf("got %q, %v; want half of ln 100", got, err)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/selection"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -59,25 +58,25 @@ func (p *popularityList) fill(l *list) {
 }
 
 // Popular lists the items with the most users, but for those that user has seen.
-func (r *Recommender) Popular(user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) Popular(user User, o Options) ([]Result, error) {
 	return r.popularityPage(r.popular(), user, o)
 }
 
 // Trending lists the items with the most recent activity, but for those that user has seen.
-func (r *Recommender) Trending(user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) Trending(user User, o Options) ([]Result, error) {
 	if r.model.Interactions.Trend == nil {
 		return nil, fault.New(fault.NotFound, "nothing is trending, because the data set has no times; name its time column, or ask for popular items")
 	}
 	return r.popularityPage(r.trending(), user, o)
 }
 
-func (r *Recommender) popularityPage(p *popularityList, user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) popularityPage(p *popularityList, user User, o Options) ([]Result, error) {
 	list, err := r.items.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
-	list.excludeSeen(user.Row.Index)
+	list.excludeSeen(user.profile.Seen)
 	p.fill(list)
 	return list.page(), nil
 }

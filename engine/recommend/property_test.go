@@ -11,7 +11,6 @@ import (
 	"kindred.dev/kindred/engine/internal/fixture"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/predict"
 	"kindred.dev/kindred/engine/recommend"
 )
@@ -52,10 +51,10 @@ func eachModel(t *testing.T, check func(t *testing.T, m *model.Model, random *ra
 }
 
 // plainScores follows the definitions item by item. Items without a score are absent.
-func plainScores(t *testing.T, m *model.Model, user neighbours.Query) map[int32]float32 {
+func plainScores(t *testing.T, m *model.Model, user recommend.User) map[int32]float32 {
 	scores := map[int32]float32{}
 	if m.Settings.Ranking == model.PredictionRanking {
-		if err := predict.New(m).Unseen(t.Context(), user, func(item int32, p predict.Prediction) { scores[item] = float32(p.Raw) }); err != nil {
+		if err := predict.New(m).Unseen(t.Context(), user.Query, func(item int32, p predict.Prediction) { scores[item] = float32(p.Raw) }); err != nil {
 			t.Fatal(err)
 		}
 		return scores
@@ -80,7 +79,7 @@ func plainScores(t *testing.T, m *model.Model, user neighbours.Query) map[int32]
 }
 
 // plainList sorts every item, and only then applies the options that randomOptions makes.
-func plainList(m *model.Model, user neighbours.Query, scores map[int32]float32, o recommend.Options) (list []recommend.Result) {
+func plainList(m *model.Model, user recommend.User, scores map[int32]float32, o recommend.Options) (list []recommend.Result) {
 	var all []recommend.Result
 	brand, tag := m.Catalog.Field("brand"), m.Catalog.Field("tag")
 	for item := range int32(m.Interactions.Items.Len()) {
@@ -212,7 +211,7 @@ func TestUserModeCreditsSharedItems(t *testing.T) {
 }
 
 func TestAChangedHistoryEqualsARebuild(t *testing.T) {
-	const others = " / b: p q x / c: q x y / d: r y z"
+	const others = " / b: p q x / c: q x y / d: r y z / e: r"
 	settings := measure("jaccard", matrix.UserMode)
 	o := recommend.Options{N: 5, NoFallback: true}
 	got, _ := ask(fixture.Train(t, fixture.Ratings("a: p q"+others), settings), "a", events("r"), o)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"sync"
 
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/itemindex"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
@@ -51,12 +52,15 @@ type Recommender struct {
 	model        *model.Model
 	predictor    *predict.Predictor
 	items, users *corpus
+	unguarded    bool
 
 	itemIndex         func() *itemindex.Index
 	popular, trending func() *popularityList
 	searchIndex       func() *search.Index
-	liked             func() float32
-	overlap           func() (*neighbours.Finder, error)
+	// seenBy has a row for each item: the users who have seen it.
+	seenBy   func() *matrix.CSR
+	updaters sync.Pool
+	overlap  func() (*neighbours.Finder, error)
 }
 
 // New returns a recommender for m. Its indexes are made on first use, or by Prepare.
@@ -72,7 +76,8 @@ func New(m *model.Model) *Recommender {
 	r.trending = sync.OnceValue(func() *popularityList { return newPopularityList(Trending, data.Trend) })
 	r.itemIndex = sync.OnceValue(func() *itemindex.Index { return itemindex.New(m.Table, r.popular().scores, itemindex.DefaultLayout()) })
 	r.searchIndex = sync.OnceValue(r.newSearchIndex)
-	r.liked = sync.OnceValue(func() float32 { return likedValue(data) })
+	r.seenBy = sync.OnceValue(func() *matrix.CSR { return seenByItem(data) })
+	r.updaters.New = func() any { return new(events.Updater) }
 	r.overlap = sync.OnceValues(func() (*neighbours.Finder, error) {
 		measure, err := similarity.Bind(similarity.Config{Name: "jaccard"}, data, matrix.UserMode)
 		if err != nil {
@@ -80,6 +85,13 @@ func New(m *model.Model) *Recommender {
 		}
 		return neighbours.NewFinder(measure), nil
 	})
+	return r
+}
+
+// NewUnguarded is New for a caller who can read the whole model anyway. An item with one user then has its neighbours.
+func NewUnguarded(m *model.Model) *Recommender {
+	r := New(m)
+	r.unguarded = true
 	return r
 }
 
@@ -104,16 +116,16 @@ func (r *Recommender) itemMode() bool { return r.model.Settings.Mode != matrix.U
 
 func (r *Recommender) predicts() bool { return r.model.Settings.Ranking == model.PredictionRanking }
 
-// Recommend lists the best items for a user, whose Row is their whole history.
+// Recommend lists the best items for a user.
 // Popular items fill the places that the model cannot.
-func (r *Recommender) Recommend(ctx context.Context, user neighbours.Query, o Options) ([]Result, error) {
+func (r *Recommender) Recommend(ctx context.Context, user User, o Options) ([]Result, error) {
 	list, err := r.items.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
-	list.excludeSeen(user.Row.Index)
-	method, err := r.methodFor(ctx, user, o, list.Selection)
+	list.excludeSeen(user.profile.Seen)
+	method, err := r.methodFor(ctx, user.Query, o, list.Selection)
 	if err != nil {
 		return nil, err
 	}
@@ -130,8 +142,8 @@ func (r *Recommender) Recommend(ctx context.Context, user neighbours.Query, o Op
 
 // Costly reports whether Recommend must search the interactions for this request,
 // which takes far longer than reading the table.
-func (r *Recommender) Costly(user neighbours.Query, o Options) bool {
-	return user.Row.Len() > 0 && (r.predicts() || !r.itemMode() && (o.Explain || !r.isStored(user)))
+func (r *Recommender) Costly(user User, o Options) bool {
+	return user.Row.Len() > 0 && (r.predicts() || !r.itemMode() && (o.Explain || !r.isStored(user.Query)))
 }
 
 // All calls visit with each user's recommendations, in id order. It works on all threads.

@@ -10,6 +10,9 @@ import (
 // are the table's row in the model's own mode, where learned weights may be
 // negative, and are found on demand in the other. Popular items fill up a list of items.
 func (r *Recommender) Similar(mode matrix.Mode, i int32, o Options) ([]Result, error) {
+	if mode == matrix.ItemMode && r.isPrivate(i) {
+		return r.listRow(mode, i, matrix.Row{}, true, o)
+	}
 	if mode == r.model.Settings.Mode {
 		return r.listRow(mode, i, r.model.Table.Row(i), true, o)
 	}
@@ -56,7 +59,7 @@ func (r *Recommender) listRow(mode matrix.Mode, i int32, row matrix.Row, bestFir
 }
 
 // Audience lists the users for whom an item scores highest under ranking by
-// sum, but for those who have it.
+// sum, but for those who have seen it.
 func (r *Recommender) Audience(item int32, o Options) ([]Result, error) {
 	list, err := r.users.newList(o)
 	if err != nil {
@@ -64,7 +67,7 @@ func (r *Recommender) Audience(item int32, o Options) ([]Result, error) {
 	}
 	defer list.release()
 	byItem := r.model.Interactions.ByItem()
-	list.excludeSeen(byItem.Row(item).Index)
+	list.excludeSeen(r.seenBy().Row(item).Index)
 	list.fill(Neighbours, func(s *selection.Selection) {
 		if r.itemMode() {
 			s.OfferSum(r.model.Table.Row(item), byItem)
@@ -73,4 +76,12 @@ func (r *Recommender) Audience(item int32, o Options) ([]Result, error) {
 		}
 	})
 	return list.page(), nil
+}
+
+func seenByItem(data *matrix.Interactions) *matrix.CSR {
+	if data.Seen == nil {
+		return data.ByItem()
+	}
+	seen := matrix.CSR{Width: data.Items.Len(), Offsets: data.Seen.Offsets, Index: data.Seen.Index, Values: make([]float32, len(data.Seen.Index))}
+	return seen.Transpose()
 }

@@ -37,7 +37,7 @@ func (c *call) personal(o recommend.Options) ([]recommend.Result, error) {
 }
 
 // anyUser returns the request's user, who has no history if absent or unknown.
-func (c *call) anyUser() neighbours.Query {
+func (c *call) anyUser() recommend.User {
 	user, known := c.recommender.FindUser(c.user)
 	if !known && c.user != "" {
 		c.metrics.unknownUsers.Inc()
@@ -45,7 +45,7 @@ func (c *call) anyUser() neighbours.Query {
 	return user
 }
 
-func (c *call) knownUser() (neighbours.Query, error) {
+func (c *call) knownUser() (recommend.User, error) {
 	c.user = c.ids[0]
 	user := c.anyUser()
 	if user.Self == neighbours.NoRow {
@@ -165,7 +165,7 @@ func (c *call) prediction() error {
 	if err != nil {
 		return err
 	}
-	predictions, err := c.recommender.Predictor().Items(c.r.Context(), c.anyUser(), []int32{item})
+	predictions, err := c.recommender.Predictor().Items(c.r.Context(), c.anyUser().Query, []int32{item})
 	if err != nil {
 		return err
 	}

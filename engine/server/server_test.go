@@ -274,7 +274,10 @@ func TestRefusals(t *testing.T) {
 
 func TestAwkwardIDs(t *testing.T) {
 	for _, id := range []string{"a/b c%", "x,1", "<b>x</b>", "=1+1", `"\`, "日本", "a?b#c&d", "//", "/", ".", "..", "similar", "tab\t"} {
-		ratings := matrix.NewInteractions([]matrix.Rating{{User: id, Item: "plain", Value: 1}, {User: "u", Item: id, Value: 1}, {User: "u", Item: "plain", Value: 1}})
+		ratings := matrix.NewInteractions([]matrix.Rating{
+			{User: id, Item: "plain", Value: 1}, {User: "u", Item: id, Value: 1}, {User: "u", Item: "plain", Value: 1},
+			{User: "v", Item: id, Value: 1}, {User: "v", Item: "plain", Value: 1},
+		})
 		s := serverOf(fixture.Train(t, ratings, model.Settings{}), Options{})
 		for line, want := range map[string]string{
 			"/v1/users/" + url.PathEscape(id) + "/recommendations?fallback=false": id,
@@ -283,6 +286,22 @@ func TestAwkwardIDs(t *testing.T) {
 		} {
 			if got := idsOf(t, do(s, newRequest(line))); got != want {
 				t.Errorf("%s: got %q, want %q", line, got, want)
+			}
+		}
+	}
+}
+
+func TestAnItemOfOneUserRevealsNoHistory(t *testing.T) {
+	data := fixture.Ratings("ann: rare=5 p=1 q=4 r=2 / bob: x=3 y=4 / cat: x=5")
+	for _, settings := range []model.Settings{{}, {Ranking: model.SumRanking}, {Mode: matrix.UserMode}, {Ranking: model.SumRanking, Mode: matrix.UserMode}} {
+		s := serverOf(fixture.Train(t, data, settings), Options{})
+		for _, line := range []string{
+			"/v1/items/rare/similar",
+			`/v1/recommendations {"history": [{"item": "rare"}], "fallback": false}`,
+			`/v1/rank {"user": "bob", "history": [{"item": "rare"}], "items": ["p", "q", "r"], "fallback": false}`,
+		} {
+			if got := idsOf(t, do(s, newRequest(line))); got != "" {
+				t.Errorf("%s, %s: got %q", settings.Describe(), line, got)
 			}
 		}
 	}
@@ -399,7 +418,7 @@ func FuzzRequest(f *testing.F) {
 }
 
 func ExampleServer() {
-	ratings := matrix.NewInteractions([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
+	ratings := fixture.Ratings("u1: tea milk / u2: tea milk")
 	m, _ := model.Train(context.Background(), ratings, model.Settings{}, model.Options{})
 	api := New(NewSnapshot(m, &revision.Manifest{Summary: revision.Summary{Revision: "r1"}}, nil), Options{})
 
