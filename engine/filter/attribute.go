@@ -8,7 +8,6 @@ import (
 
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/parse"
 )
 
 // attribute is a field of the catalogue, with indexes that are made on first use.
@@ -19,8 +18,9 @@ type attribute struct {
 	numbers func() *numbers
 }
 
-// numbers is a field read as numbers.
+// numbers is a field read as numbers, or as dates in Unix seconds.
 type numbers struct {
+	kind catalog.Kind
 	// byCode is NaN for other text, which so fails every comparison.
 	byCode []float64
 	// sorted holds each number of each item in ascending order, and items its item.
@@ -39,11 +39,8 @@ func newAttribute(field *catalog.Field) *attribute {
 }
 
 func (a *attribute) readNumbers() *numbers {
-	texts := make([]string, a.Values.Len())
-	for code := range texts {
-		texts[code] = a.Values.At(int32(code))
-	}
-	n := &numbers{byCode: parse.Numbers(texts)}
+	q := a.Quantities()
+	n := &numbers{kind: q.Kind, byCode: q.Values}
 	var codes []int32
 	for code, number := range n.byCode {
 		if !math.IsNaN(number) {

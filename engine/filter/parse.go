@@ -3,9 +3,12 @@ package filter
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"kindred.dev/kindred/engine/catalog"
 )
 
 // The range of a boost's factor.
@@ -43,7 +46,7 @@ func cutLast(text, separator string) (before, after string) {
 // operators has each operator before its prefixes.
 var operators = [...]string{"!=", "<=", ">=", ":", "=", "<", ">"}
 
-// ParseCondition reads a condition such as "genre:Comedy|Drama", "brand!=Acme" or "price<20".
+// ParseCondition reads a condition such as "genre:Comedy|Drama", "brand!=Acme", "price<20" or "expires>2024-01-31".
 func (x *Index) ParseCondition(text string) (Condition, error) {
 	name, operator, operand := x.cutOperator(text)
 	if operand == "" {
@@ -58,15 +61,34 @@ func (x *Index) ParseCondition(text string) (Condition, error) {
 		c.Negated = operator == "!="
 		return c, nil
 	}
-	bound, err := strconv.ParseFloat(operand, 64)
-	if err != nil || math.IsNaN(bound) {
-		return Condition{}, fmt.Errorf("%s needs a number, not %q", operator, operand)
-	}
-	if a.Values.Len() > 0 && len(a.numbers().sorted) == 0 {
-		return Condition{}, fmt.Errorf("%s needs numbers, but the values of %q are text such as %.60q; match them with a colon, or give the catalogue bare numbers", operator, a.Name, a.Values.At(0))
+	bound, err := a.parseBound(operator, operand)
+	if err != nil {
+		return Condition{}, err
 	}
 	return a.compared(operator, bound), nil
 }
+
+// parseBound reads what a comparison is with: a number or a date, as the attribute's values are.
+func (a *attribute) parseBound(operator, operand string) (float64, error) {
+	number, err := strconv.ParseFloat(operand, 64)
+	isNumber := err == nil && !math.IsNaN(number)
+	// Only a date with the year first means the same to every caller.
+	date, _ := catalog.Date(operand, "")
+	isDate := !math.IsNaN(date) && yearFirst.MatchString(operand)
+	switch kind := a.numbers().kind; {
+	case kind == catalog.Dates && isDate:
+		return date, nil
+	case kind == catalog.Dates:
+		return 0, fmt.Errorf("%s needs a date such as 2024-01-31 or 2024-01-31T12:30:00Z, not %q, since the values of %q are dates", operator, operand, a.Name)
+	case !isNumber && (!isDate || kind == catalog.Numbers):
+		return 0, fmt.Errorf("%s needs a number, not %q", operator, operand)
+	case kind == catalog.Text && a.Values.Len() > 0:
+		return 0, fmt.Errorf("%s needs numbers or dates, but the values of %q are text such as %.60q; match them with a colon, or give the catalogue bare numbers or ISO dates", operator, a.Name, a.Values.At(0))
+	}
+	return number, nil
+}
+
+var yearFirst = regexp.MustCompile(`^\d{4}-`)
 
 // cutOperator cuts at the operator that follows a field's name, which may hold
 // operators itself, or else at the first.

@@ -168,7 +168,7 @@ func TestWrongOptionsAreNamed(t *testing.T) {
 		{options: recommend.Options{Offset: -1}, want: "offset: must not"},
 		{options: recommend.Options{Filter: one("colour:red")}, want: `filter: there is no attribute "colour"; the catalogue has brand,`},
 		{options: recommend.Options{Filter: one("brand")}, want: `filter: "brand" is not a condition`},
-		{options: recommend.Options{Filter: one("brand<5")}, want: `filter: < needs numbers, but the values of "brand" are text such as "acme"`},
+		{options: recommend.Options{Filter: one("brand<5")}, want: `filter: < needs numbers or dates, but the values of "brand" are text such as "acme"`},
 		{options: recommend.Options{Filter: one("brand<NaN")}, want: "filter: < needs a number"},
 		{options: recommend.Options{Cap: one("brand:0")}, want: `cap: "brand:0" must end in a count`},
 		{options: recommend.Options{Boost: one("brand:acme^Inf")}, want: `boost: "brand:acme^Inf" must end in a factor`},

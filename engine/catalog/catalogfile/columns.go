@@ -67,7 +67,15 @@ func findItem(head *table.Head, given string) (int, error) {
 		}
 	}
 	column, err := heading.Guess(head, section, heading.Item, nil)
+	if err == nil && column == heading.Absent && head.Names != nil && (isIndex(head.Names[0]) || heading.Of(head.Names[0]).Role == heading.User) {
+		return 0, fault.New(fault.InvalidData, "%s: no column is named as the item, and the first seems to hold row numbers or users; choose one of %s with catalog.columns.item", head.Where(), head.Labels())
+	}
 	return max(0, column), err
+}
+
+// isIndex reports whether a name is one that data frames give their row numbers.
+func isIndex(name string) bool {
+	return name == "" || name == "__index_level_0__" || name == "Unnamed: 0"
 }
 
 func (l *layout) addTitle(given string) (err error) {
@@ -93,29 +101,28 @@ func (l *layout) addTitle(given string) (err error) {
 	return l.add(catalog.Title, column)
 }
 
-// addOthers keeps every other column that has a name, unless that is a user's: a
-// table of orders may serve as a catalogue, and attributes are served to all.
+// addOthers takes every other column that has a name, unless that is one of personal data.
 func (l *layout) addOthers() error {
-	var nameless, personal []int
+	var nameless []int
+	var personal []string
+	names := heading.Names(l.head)
 	for column := range l.head.Width {
 		switch {
 		case slices.Contains(l.columns, column):
-		case l.head.Names == nil:
+		case names[column] == "" && l.head.Names == nil:
 			nameless = append(nameless, column)
-		case l.head.Names[column] == "" || l.head.Names[column] == "__index_level_0__" || l.head.Names[column] == catalog.Title:
-		case heading.Of(l.head.Names[column]).Role == heading.User:
-			personal = append(personal, column)
+		case isIndex(names[column]) || names[column] == catalog.Title:
+		case isPersonal(names[column]):
+			personal = append(personal, names[column])
 		case len(l.names) > MaxAttributes:
 			return fault.New(fault.TooLarge, "%s has more than %d attributes; choose some with catalog.columns.attributes", l.head.File, MaxAttributes)
 		default:
-			if err := l.add(l.head.Names[column], column); err != nil {
+			if err := l.add(names[column], column); err != nil {
 				return err
 			}
 		}
 	}
-	if len(personal) > 0 {
-		l.notes = append(l.notes, fmt.Sprintf("the catalogue's %s may name users, and so went unused; catalog.columns.attributes chooses otherwise", l.head.Labels(personal...)))
-	}
+	l.notes = append(l.notes, unusedWarning(personal, "may be personal data")...)
 	if len(nameless) > 0 {
 		l.notes = append(l.notes, fmt.Sprintf("the catalogue has no header, so %s went unused; catalog.columns.attributes names one, as in genre=%d",
 			dataset.Count(len(nameless), "column"), nameless[0]+1))
@@ -136,7 +143,7 @@ func (l *layout) add(name string, column int) error {
 }
 
 // follow finds the first file's columns in a later one.
-func (l *layout) follow(head *table.Head) ([]int, error) {
+func (l *layout) follow(head *table.Head, given Columns) ([]int, error) {
 	if slices.Equal(head.Names, l.head.Names) && head.Width == l.head.Width {
 		return l.columns, nil
 	}
@@ -145,6 +152,14 @@ func (l *layout) follow(head *table.Head) ([]int, error) {
 		if columns[i] = heading.Find(head, l.head.Label(column)); columns[i] == heading.Absent {
 			return nil, fault.New(fault.InvalidData, "%s: the column %s of %s is missing; choose those that every part has in catalog.columns",
 				head.Where(), l.head.Labels(column), l.head.File)
+		}
+	}
+	// The keys of JSON parts are united by a second pass.
+	if len(given.Attributes) == 0 && (head.Form != table.JSONLines || l.head.Form != table.JSONLines) {
+		for _, name := range head.Names {
+			if !isIndex(name) && heading.Find(l.head, name) == heading.Absent {
+				return nil, fault.New(fault.InvalidData, "%s: %s lacks the column %s; choose those that every part has in catalog.columns.attributes", head.Where(), l.head.File, table.Quote(name))
+			}
 		}
 	}
 	return columns, nil

@@ -18,32 +18,36 @@ type valueCounter struct {
 	codes map[string]int32
 	texts []string
 	// first counts the text that came first for each item, which is mostly its only one.
-	first  []tally
-	others map[vote]uint32
+	first  []textCount
+	others map[itemText]uint32
 }
 
-type vote struct{ item, text int32 }
+type itemText struct{ item, text int32 }
 
-type tally struct {
+type textCount struct {
 	text  int32
 	count uint32
 }
 
-func newValueCounter(items int) *valueCounter {
-	return &valueCounter{codes: map[string]int32{}, first: make([]tally, items), others: map[vote]uint32{}}
+func newValueCounter() *valueCounter {
+	return &valueCounter{codes: map[string]int32{}, others: map[itemText]uint32{}}
+}
+
+func (c *valueCounter) grow(items int) {
+	c.first = append(c.first, make([]textCount, max(0, items-len(c.first)))...)
 }
 
 // count takes the cells of one of a batch's columns. A row's item is -1 if it has none.
-func (b *valueCounter) count(batch *table.Batch, slot int, items []int32) error {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
+func (c *valueCounter) count(batch *table.Batch, slot int, items []int32) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	column := &batch.Columns[slot]
 	for row, item := range items {
 		if item < 0 || column.IsNull(row) {
 			continue
 		}
 		cell := norm.NFC.Bytes(bytes.TrimSpace(column.Cell(row))) // one spelling of é, for filters and search
-		code, known := b.codes[string(cell)]
+		code, known := c.codes[string(cell)]
 		switch {
 		case known:
 		case isBlank(string(cell)):
@@ -54,14 +58,17 @@ func (b *valueCounter) count(batch *table.Batch, slot int, items []int32) error 
 		case !utf8.Valid(cell):
 			return batch.NotUTF8(row, slot, section)
 		default:
-			code = int32(len(b.texts))
-			b.texts = append(b.texts, string(cell))
-			b.codes[b.texts[code]] = code
+			code = int32(len(c.texts))
+			c.texts = append(c.texts, string(cell))
+			c.codes[c.texts[code]] = code
 		}
-		if first := &b.first[item]; first.count == 0 || first.text == code {
-			*first = tally{code, first.count + 1}
+		if int(item) >= len(c.first) {
+			c.grow(int(item) + 1)
+		}
+		if first := &c.first[item]; first.count == 0 || first.text == code {
+			*first = textCount{code, first.count + 1}
 		} else {
-			b.others[vote{item, code}]++
+			c.others[itemText{item, code}]++
 		}
 	}
 	return nil
@@ -72,41 +79,73 @@ func isBlank(cell string) bool {
 	return cell == "" || cell == `\N` || cell == "NULL" || cell == "NaN"
 }
 
-// winners leaves each item's commonest text in first.
-func (b *valueCounter) winners() []tally {
-	for v, count := range b.others {
-		if best := &b.first[v.item]; count > best.count || count == best.count && b.texts[v.text] < b.texts[best.text] {
-			*best = tally{v.text, count}
-		}
-	}
-	return b.first
+// agreement tells how far the rows of each item agree in one column.
+type agreement struct {
+	// items have a value, and repeated of those have several rows.
+	items, repeated int
+	// Of the repeated items, differing have two texts, or none in half of their rows; split have no text in most of their rows.
+	differing, split int
 }
 
-// field gives each item the values in its winning text, and uses up the counter.
-func (b *valueCounter) field(name string, split func(values []string, cell string) []string) catalog.Field {
-	winners, won := b.winners(), make([]bool, len(b.texts))
-	b.codes, b.others = nil, nil
-	for _, winner := range winners {
-		if winner.count > 0 {
-			won[winner.text] = true
+// finish leaves each item's commonest text in first. rows counts each item's rows.
+func (c *valueCounter) finish(rows []uint32) (a agreement) {
+	c.grow(len(rows))
+	varies := make([]bool, len(rows))
+	for other, count := range c.others {
+		varies[other.item] = true
+		if best := &c.first[other.item]; count > best.count || count == best.count && c.texts[other.text] < c.texts[best.text] {
+			*best = textCount{other.text, count}
 		}
 	}
-	// starts holds each text's start in values, and then their end.
-	values, starts := make([]string, 0, len(b.texts)), make([]int, 1, len(b.texts)+1)
-	for code, text := range b.texts {
-		if won[code] {
-			values = split(values, text)
+	c.codes, c.others = nil, nil
+	for item, mode := range c.first {
+		if mode.count == 0 {
+			continue
 		}
-		starts = append(starts, len(values))
+		a.items++
+		if rows[item] > 1 {
+			a.repeated++
+		}
+		split := 2*mode.count <= rows[item]
+		if split {
+			a.split++
+		}
+		if split || varies[item] {
+			a.differing++
+		}
 	}
-	f := catalog.Field{Name: name, Offsets: make([]int64, 1, len(winners)+1)}
+	return a
+}
+
+// field gives each item the values in its commonest text. order lists the items as the catalogue will have them.
+func (c *valueCounter) field(column column, order []int32) (catalog.Field, error) {
+	used := make([]bool, len(c.texts))
+	for _, mode := range c.first {
+		if mode.count > 0 {
+			used[mode.text] = true
+		}
+	}
+	// starts holds each text's start in the column's values, and then their end.
+	starts, split := make([]int, 1, len(c.texts)+1), column.splitter(column.name)
+	for code, text := range c.texts {
+		if used[code] {
+			column.values = append(column.values, split(text)...)
+		}
+		starts = append(starts, len(column.values))
+	}
+	f := catalog.Field{Name: column.name, Offsets: make([]int64, 1, len(order)+1)}
+	if column.name != catalog.Title {
+		if err := column.settle(); err != nil {
+			return f, err
+		}
+	}
 	var codes []uint32
-	f.Values, codes = dataset.Rank(values)
+	f.Values, codes = dataset.Rank(column.values)
 	// after holds 1 + the last item that had each value.
 	after := make([]int, f.Values.Len())
-	for item, winner := range winners {
-		if winner.count > 0 {
-			for _, code := range codes[starts[winner.text]:starts[winner.text+1]] {
+	for item, counted := range order {
+		if mode := c.first[counted]; mode.count > 0 {
+			for _, code := range codes[starts[mode.text]:starts[mode.text+1]] {
 				if after[code] <= item {
 					f.Codes, after[code] = append(f.Codes, int32(code)), item+1
 				}
@@ -114,5 +153,5 @@ func (b *valueCounter) field(name string, split func(values []string, cell strin
 		}
 		f.Offsets = append(f.Offsets, int64(len(f.Codes)))
 	}
-	return f
+	return f, nil
 }

@@ -18,7 +18,7 @@ type Columns struct {
 	// Title may be dataset.None.
 	Title string `json:"title,omitempty"`
 	// Attributes lists the columns to keep, each as "column" or "name=column", or
-	// holds only dataset.None. By default they are all that have a name, but for users'.
+	// holds only dataset.None. By default they are the facts of each item.
 	Attributes []string `json:"attributes,omitempty"`
 }
 

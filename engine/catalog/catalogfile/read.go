@@ -5,7 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -23,56 +24,100 @@ const MaxValue = 64 << 10
 
 var errLongValue = fmt.Errorf("is longer than the %d bytes that a value may have; leave its column out with catalog.columns.attributes", MaxValue)
 
-// reader is one call of Read.
+// reader is one pass over the files.
 type reader struct {
 	Options
 	items  matrix.IDs
 	layout *layout
-
-	mutex    sync.Mutex
+	// keepsNew says that the items with no interactions are kept.
+	keepsNew bool
 	counters []*valueCounter
-	listed   []bool
-	// stranger is the least id that the data set lacks.
-	stranger string
-	// late is the least JSON key that came too late to be a column.
-	late string
+
+	mutex sync.Mutex
+	added newItems
+	// rows counts each item's rows.
+	rows []uint32
+	// unknown is the least id that the data set lacks.
+	unknown string
+	// lateKeys holds the JSON keys that came too late to be columns.
+	lateKeys map[string]bool
 }
 
 // Read describes items from the rows of files, and returns warnings for the user.
 // Of an item's repeated rows the commonest value that is not empty wins, and of
 // equally common ones the first in byte order.
 func Read(ctx context.Context, files []table.File, items matrix.IDs, o Options) (*catalog.Catalog, []string, error) {
-	if err := o.Validate(); err != nil {
-		return nil, nil, err
+	_, c, warnings, err := (&reader{Options: o, items: items}).read(ctx, files)
+	return c, warnings, err
+}
+
+// ReadAll is Read that also keeps the items with no interactions, but for those in exclude.
+// It returns the data set's items and those together, and the catalogue has their indices.
+func ReadAll(ctx context.Context, files []table.File, items matrix.IDs, exclude []string, o Options) (matrix.IDs, *catalog.Catalog, []string, error) {
+	return (&reader{Options: o, items: items, keepsNew: true, added: newItems{excluded: matrix.NewIDs(exclude...)}}).read(ctx, files)
+}
+
+func (r *reader) read(ctx context.Context, files []table.File) (all matrix.IDs, c *catalog.Catalog, warnings []string, err error) {
+	if err = r.Validate(); err == nil {
+		err = r.scan(ctx, files, nil)
 	}
-	r := &reader{Options: o, items: items, listed: make([]bool, items.Len())}
-	scanner := table.Scanner{
-		Format: o.format(), Choose: r.choose, NewWorker: func() func(*table.Batch) error { return r.visit },
-		Weigh: heading.Weigher(append([]string{o.Columns.Item, o.Columns.Title, "genre", "genres", "category", "brand", "price"}, o.Columns.Attributes...)...),
+	// JSON rows leave out what they lack, so a rare attribute may first occur anywhere.
+	if err == nil && len(r.lateKeys) > 0 {
+		err = r.scan(ctx, files, slices.Sorted(maps.Keys(r.lateKeys)))
 	}
-	if _, err := scanner.Scan(ctx, files); err != nil {
-		return nil, nil, err
+	if err == nil {
+		warnings, err = r.coverage()
 	}
-	warnings, err := r.coverage()
 	if err != nil {
-		return nil, nil, err
+		return all, nil, nil, err
 	}
-	if r.late != "" && len(o.Columns.Attributes) == 0 {
-		warnings = append(warnings, fmt.Sprintf("the catalogue's key %s is not read, since its file's first rows lack it; add every key to the first row (null will do)", table.Quote(r.late)))
+	all, order := r.added.union()
+	c, unused, err := r.catalog(ctx, order)
+	return all, c, append(warnings, unusedWarning(unused, "may describe single rows rather than items")...), err
+}
+
+func (r *reader) scan(ctx context.Context, files []table.File, keys []string) error {
+	r.layout, r.counters, r.rows, r.lateKeys = nil, nil, make([]uint32, r.items.Len()), map[string]bool{}
+	r.added = newItems{known: r.items, excluded: r.added.excluded, index: map[string]int32{}}
+	given := r.Columns
+	scanner := table.Scanner{
+		Format: r.format(), Keys: keys, Choose: r.choose, NewWorker: func() func(*table.Batch) error { return r.visit },
+		Weigh: heading.Weigher(append([]string{given.Item, given.Title, "genre", "genres", "category", "brand", "price"}, given.Attributes...)...),
 	}
-	c := &catalog.Catalog{Fields: make([]catalog.Field, len(r.counters))}
-	err = parallel.Each(ctx, len(c.Fields), 1, func() func(int) {
+	_, err := scanner.Scan(ctx, files)
+	return err
+}
+
+// catalog makes the fields, and names those that it leaves out.
+func (r *reader) catalog(ctx context.Context, order []int32) (c *catalog.Catalog, unused []string, err error) {
+	names, orders := r.layout.names, r.isOrders()
+	fields, kept, errs := make([]catalog.Field, len(names)), make([]bool, len(names)), make([]error, len(names))
+	err = parallel.Each(ctx, len(names), 1, func() func(int) {
 		return func(i int) {
-			name := r.layout.names[i]
-			c.Fields[i] = r.counters[i].field(name, o.splitter(name))
+			if kept[i] = r.isFact(names[i], r.counters[i].finish(r.rows), orders); kept[i] {
+				fields[i], errs[i] = r.counters[i].field(column{Options: r.Options, head: r.layout.head, name: names[i]}, order)
+			}
 		}
 	})
-	return c, warnings, err
+	c = &catalog.Catalog{}
+	for i, field := range fields {
+		if kept[i] {
+			c.Fields = append(c.Fields, field)
+		} else {
+			unused = append(unused, r.layout.head.Label(r.layout.columns[i+1]))
+		}
+	}
+	return c, unused, cmp.Or(err, cmp.Or(errs...))
 }
 
 func (r *reader) choose(head *table.Head) (columns []int, err error) {
 	if r.layout != nil {
-		return r.layout.follow(head)
+		if head.Form == table.JSONLines && r.layout.head.Form == table.JSONLines {
+			for _, name := range head.Names[r.layout.head.Stored:head.Stored] {
+				r.addLateKey(name)
+			}
+		}
+		return r.layout.follow(head, r.Columns)
 	}
 	first, err := findLayout(head, r.Columns)
 	if err != nil {
@@ -80,40 +125,60 @@ func (r *reader) choose(head *table.Head) (columns []int, err error) {
 	}
 	r.layout = first
 	for range first.names {
-		r.counters = append(r.counters, newValueCounter(r.items.Len()))
+		r.counters = append(r.counters, newValueCounter())
 	}
 	return first.columns, nil
 }
 
+func (r *reader) addLateKey(name string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.lateKeys) < table.MaxColumns {
+		r.lateKeys[name] = true
+	}
+}
+
 func (r *reader) visit(b *table.Batch) error {
 	ids := b.Columns[0].Strings(b.Rows)
-	items, stranger := make([]int32, b.Rows), ""
+	items := make([]int32, b.Rows)
 	for row, id := range ids {
 		if !utf8.ValidString(id) {
 			return b.NotUTF8(row, 0, section)
 		}
 		item, found := r.items.Lookup(id)
 		if items[row] = item; !found {
-			items[row], stranger = -1, least(stranger, id)
+			items[row] = -1
 		}
 	}
-	r.mutex.Lock()
-	r.stranger = least(r.stranger, stranger)
+	r.countRows(ids, items)
 	for _, key := range b.Late {
-		r.late = least(r.late, key.Name)
+		r.addLateKey(key.Name)
 	}
-	for _, item := range items {
-		if item >= 0 {
-			r.listed[item] = true
-		}
-	}
-	r.mutex.Unlock()
 	for i, counter := range r.counters {
 		if err := counter.count(b, i+1, items); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// countRows also fills in the new items, where those are kept.
+func (r *reader) countRows(ids []string, items []int32) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for row, id := range ids {
+		if items[row] < 0 {
+			if r.unknown = least(r.unknown, id); r.keepsNew {
+				items[row] = r.added.add(id)
+			}
+		}
+		if int(items[row]) == len(r.rows) {
+			r.rows = append(r.rows, 0)
+		}
+		if items[row] >= 0 {
+			r.rows[items[row]]++
+		}
+	}
 }
 
 // least returns the first in byte order of two texts, but never an empty one for another.
@@ -127,41 +192,22 @@ func least(a, b string) string {
 // coverage tells of the items that have no row, and refuses a catalogue of other items.
 func (r *reader) coverage() ([]string, error) {
 	var missing []string
-	for item, listed := range r.listed {
-		if !listed {
+	for item, rows := range r.rows {
+		if rows == 0 {
 			missing = append(missing, r.items.At(int32(item)))
 		}
 	}
 	switch {
-	case r.layout == nil || len(missing) == len(r.listed) && r.stranger == "":
+	case r.layout == nil || len(missing) == r.items.Len() && r.unknown == "":
 		return nil, fault.New(fault.InvalidData, "the catalogue is empty; check catalog.uri")
 	case len(missing) == 0:
 		return r.layout.notes, nil
-	case len(missing) == len(r.listed):
+	case len(missing) == r.items.Len():
 		head := r.layout.head
 		return nil, fault.New(fault.InvalidData, "%s: column %s has ids such as %s, and none of the data set's, such as %s; choose the column of ids with catalog.columns.item",
-			head.File, head.Labels(r.layout.columns[0]), table.Quote(r.stranger), table.Quote(missing[0]))
+			head.File, head.Labels(r.layout.columns[0]), table.Quote(r.unknown), table.Quote(missing[0]))
 	}
 	const shown = 3
 	warning := fmt.Sprintf("the catalogue lacks %s of the data set, such as %s", dataset.Count(len(missing), "item"), table.QuoteAll(missing[:min(shown, len(missing))]))
 	return append(r.layout.notes, warning), nil
-}
-
-// splitter returns what appends the values in a field's cell.
-func (o Options) splitter(field string) func(values []string, cell string) []string {
-	separator := cmp.Or(o.Separator, "|")
-	return func(values []string, cell string) []string {
-		if field == catalog.Title {
-			return append(values, strings.ReplaceAll(cell, table.ListSeparator, ", "))
-		}
-		if separator != dataset.None {
-			cell = strings.ReplaceAll(cell, separator, table.ListSeparator)
-		}
-		for value := range strings.SplitSeq(cell, table.ListSeparator) {
-			if value = strings.TrimSpace(value); value != "" {
-				values = append(values, value)
-			}
-		}
-		return values
-	}
 }

@@ -2,10 +2,12 @@ package catalogfile_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -32,7 +34,7 @@ func describe(c *catalog.Catalog) string {
 		}
 		fields = append(fields, field.Name+"="+strings.Join(items, ";"))
 	}
-	return strings.Join(fields, " ")
+	return cmp.Or(strings.Join(fields, " "), "-")
 }
 
 func TestRead(t *testing.T) {
@@ -60,7 +62,10 @@ func TestRead(t *testing.T) {
 	}{
 		{"header", "movieId,title,genre\n2,B,\n1,A|a,x | y|x\n9,Z,z\n", options{}, usual, ""},
 		{"spreadsheet", "Our range\r\n\r\ngenre;Product Name;SKU\r\nx|y;A|a;1\r\n;B;2\r\n", options{}, usual, "line 3: the table starts here"},
-		{"a late key", `{"id":1,"name":"A|a","genre":["x","y"]}` + strings.Repeat("\n"+`{"id":"2","name":"B"}`, 20000) + "\n" + `{"id":2,"brand":"z"}`, options{}, usual, `key "brand" is not read`},
+		{"a late key", strings.Repeat(`{"id":1,"name":"A"}`+"\n", 20000) + `{"id":2,"brand":"z"}`, options{}, "title=A; brand=;z", ""},
+		{"a key of a later part", `{"id":1,"name":"A"}` + "\f\f" + `{"id":2,"brand":"z"}`, options{}, "title=A; brand=;z", ""},
+		{"a column of a later part", "id,title\n1,A\n\f\fid,title,genre\n2,B,x\n", options{}, "", `part-0 lacks the column "genre"`},
+		{"row numbers", ",code,title\n1,7,A\n2,1,B\n", options{}, "", "catalog.columns.item"},
 		{"JSON", `{"id":1,"name":"A|a","genre":["x","y"]}` + "\n" + `{"id":"2","name":"B"}`, options{}, usual, ""},
 		{"Parquet", inParquet.String(), options{}, usual, ""},
 		{"parts", "id,title,genre\n1,A|a,x|y\n\f\fGenre,ID,Title\nNULL,2,B\n", options{}, usual, ""},
@@ -71,7 +76,23 @@ func TestRead(t *testing.T) {
 		{"no separator", "id,genre\n1,x|y\n2,z\n", options{Separator: "none"}, "genre=x|y;z", ""},
 		{"an id before a code", "id,ean,name\n1,77,A\n2,78,B\n", options{}, "title=A;B ean=77;78", ""},
 		{"the commonest wins", "sku,description\n1,\n1,\n1,\n1,damaged\n1,Tea\n1,Tea\n2,b\n2,a\n", options{}, "title=Tea;a", ""},
-		{"orders", "sku,CustomerID,email,name\n1,7,a@example.com,A\n2,7,a@example.com,B\n", options{}, "title=A;B", `"CustomerID", "email" may name users`},
+		{"orders", "sku,CustomerID,email,name\n1,7,a@example.com,A\n2,7,a@example.com,B\n", options{}, "title=A;B", `"CustomerID", "email" may be personal data`},
+		{"personal data", "sku,Phone Number,shippingAddress,zip_code,customer_city,phone_model,user_rating\n1,5,Elm St,7,Rome,X,4\n2,6,Oak St,8,Bern,Y,5\n", options{},
+			"phone_model=X;Y user_rating=4;5", `"Phone Number", "shippingAddress", "zip_code", "customer_city" may be personal`},
+		{"facts of orders", "user,sku,brand,price,gift,city,qty\na,1,X,5,,Rome,1\nb,1,X,6,Love you,Rome,1\nb,2,Y,7,,Rome,1\n", options{}, "brand=X;Y", `"price", "gift", "city", "qty" may describe single rows`},
+		{"listed", "user,sku,price,phone\na,1,5,55\nb,1,6,55\nb,2,7,56\n", options{Columns: columns{Attributes: []string{"price", "phone"}}}, "price=5;7 phone=55;56", ""},
+		{"buyers' names", "order_id,sku,name\n7,1,Ann\n8,1,Bob\n8,2,Bob\n9,2,Cat\n9,1,Cat\n", options{}, "-", `"name" may describe single rows`},
+		{"variants", "sku,brand,size\n1,X,S\n1,X,M\n2,Y,S\n", options{}, "brand=X;Y", `"size" may describe`},
+		{"lists in cells", "id,colour\n1,\"[\"\"red, dark\"\", 7, null]\"\n2,\"['it\\'s', 'a|b']\"\n", options{}, "colour=red, dark+7;it's+a|b", ""},
+		{"tags", "id,tags\n1,\"a, b\"\n2,a;c\n", options{}, "tags=a+b;a+c", ""},
+		{"perhaps lists", "id,colour\n1,\"red, blue\"\n2,red\n", options{}, "", `"red, blue" could be one value or a list; set catalog.separator`},
+		{"no lists", "id,colour\n1,\"red, blue\"\n2,red\n", options{Separator: "|"}, "colour=red, blue;red", ""},
+		{"thousands", "id;price\n1;1.299\n2;45\n", options{}, "", `column price: "1.299" could have a decimal mark or a thousands separator; set catalog.decimal`},
+		{"commas", "id;price\n1;$1,299\n2;$45\n", options{}, "", "catalog.decimal"},
+		{"a declared mark", "id;price\n1;1.299 Fr.\n2;€4,50\n", options{Dialect: table.Dialect{Decimal: "comma"}}, "price=1299 Fr.;€4.50", ""},
+		{"JSON's numbers", `{"id":1,"kg":1.299}` + "\n" + `{"id":2,"kg":45}`, options{}, "kg=1.299;45", ""},
+		{"dates", "id,expires\n1,01/02/2030\n2,03/04/2030\n", options{}, "", "catalog.dateOrder"},
+		{"a declared order", "id,expires\n1,01/02/2030\n2,03/04/2030 12:30\n", options{Dialect: table.Dialect{DateOrder: "dmy"}}, "expires=2030-02-01;2030-04-03T12:30:00Z", ""},
 		{"titles that are names of columns", "sku,name,type\n1,A,x\nz,Video,Movie\n2,B,y\n", options{}, "title=A;B type=x;y", ""},
 		{"items missing", "id,title\n2,B\n", options{}, "title=;B", `lacks 1 item of the data set, such as "1"`},
 		{"other items", "id,title\nx1,A\n", options{}, "", `such as "x1", and none of the data set's, such as "1"`},
@@ -99,6 +120,20 @@ func TestRead(t *testing.T) {
 				t.Errorf("got %q and %q, want %q and %q", got, said, c.want, c.says)
 			}
 		})
+	}
+}
+
+func TestReadAllKeepsItemsWithNoInteractions(t *testing.T) {
+	file := table.Bytes("items.csv", []byte("id,title,genre\n5.0,E,x\n1,A,x|y\n2,B,y\n,None,z\n9,Postage,z\n5,E,x\n"))
+	all, c, warnings, err := catalogfile.ReadAll(t.Context(), []table.File{file}, matrix.NewIDs("2", "3"), []string{"9"}, catalogfile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := "title=A;B;;E genre=x+y;y;;x"; !reflect.DeepEqual(all, matrix.NewIDs("1", "2", "3", "5")) || describe(c) != want {
+		t.Errorf("got the ids %s and %s, want 1235 and %s", all.Text, describe(c), want)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], `lacks 1 item of the data set, such as "3"`) {
+		t.Errorf("warnings: %q", warnings)
 	}
 }
 
