@@ -107,7 +107,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"names beside ids":    "user,user_id,title,movieId,stars\nAnn,a,X,x,4\nAnn,a,Y,y,2.5\nBo,b,X,x,1\n",
 		"Ctrl-Z":              "a,x,4\r\na,y,2.5\r\nb,x,1\r\n\x1a",
 		"nested JSON":         `{"user":{"id":"a"},"item":"x","rating":4}` + "\n\n" + `{"rating":"2.5","item":"\u0079","user":{"id":"a"}}` + "\r\n" + `{"user":{"id":"b"},"item":"x","rating":1,"tags":[1]}`,
-		"parts":               "user,item,rating\na,x,4\n\f\fuser,item,rating\n\fRating;Item;User\n2,5;y;a\n\f{\"userId\":\"b\",\"itemId\":\"x\",\"score\":1}",
+		"parts":               "user,item,rating\na,x,4\n\f\fuser,item,rating\n\fRating;Item;User\n2,5;y;a\n\f{\"userId\":\"b\",\"itemId\":\"x\",\"stars\":1}",
 		"one header for all":  "item,user,rating\nx,a,4\n\fy,a,2.5\n\fx,b,1\n",
 	} {
 		readings = append(readings, reading{name, text, options{}, want, nil})

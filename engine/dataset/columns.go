@@ -288,40 +288,6 @@ func looksLikeTime(cell string) bool {
 	return err == nil
 }
 
-// follow gives the roles in a later file, which must have those of the first.
-func (l *layout) follow(head *table.Head, given Columns) (*layout, error) {
-	next := &layout{head: head, at: l.at}
-	if slices.Equal(head.Names, l.head.Names) && head.Width == l.head.Width {
-		return next, nil
-	}
-	for role, name := range given.byRole() {
-		if l.has(role) && l.head.Names != nil && head.Names != nil {
-			if column := heading.Find(head, l.head.Label(l.at[role])); column != heading.Absent {
-				*name = strconv.Itoa(column + 1)
-			}
-		}
-	}
-	next, err := findLayout(head, given)
-	if err != nil {
-		return nil, err
-	}
-	for _, role := range []int{eventRole, clockRole} {
-		if !l.has(role) {
-			next.at[role] = heading.Absent
-		}
-	}
-	if l.has(clockRole) {
-		next.at[clockRole] = heading.Find(head, l.head.Label(l.at[clockRole]))
-	}
-	for role := range roles {
-		if l.has(role) != next.has(role) || role == valueRole && l.counts() != next.counts() {
-			return nil, next.invalid("the columns are %s, but those of %s are %s, so they differ in their %s; move one file away, or set dataset.columns.%[4]s to none",
-				head.Labels(), l.head.File, l.head.Labels(), roles[role])
-		}
-	}
-	return next, nil
-}
-
 func (l *layout) invalid(format string, args ...any) error {
 	return fault.New(fault.InvalidData, "%s: %s", l.head.Where(), fmt.Sprintf(format, args...))
 }

@@ -128,7 +128,7 @@ func (w *worker) vet(s *idSet, id string, start, end int) (usable bool, err erro
 		if matrix.IsDotted(id) {
 			w.dotted[s.role].note(w.batch, start, w.slots[s.role])
 		}
-		return true, nil
+		return true, w.checkHeader(start)
 	}
 	for row := start; row < end; row++ {
 		if why == malformed {

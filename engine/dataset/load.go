@@ -127,7 +127,7 @@ func (l *loader) choose(head *table.Head) ([]int, error) {
 		}
 		return next.chosen(), nil
 	}
-	first, err := findLayout(head, o.Columns)
+	first, err := findPartLayout(head, o.Columns)
 	if err == nil {
 		err = first.confirm(o)
 	}

@@ -3,15 +3,12 @@ package input
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"io"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/revision"
@@ -23,7 +20,7 @@ const SuccessMarker = "_SUCCESS"
 
 // Files returns the data files at a location: a file, a folder, an s3:// object
 // or prefix, or "-" for standard input. They stay pinned to the versions listed.
-func Files(ctx context.Context, location string, config store.S3Config) ([]dataset.File, error) {
+func Files(ctx context.Context, location string, config store.S3Config) ([]table.File, error) {
 	l, err := List(ctx, location, config, "")
 	if err != nil {
 		return nil, err
@@ -31,30 +28,39 @@ func Files(ctx context.Context, location string, config store.S3Config) ([]datas
 	return l.Files, l.Missing
 }
 
-// Listing is what one look at a location found.
+// Listing is what a location held when it was listed.
 type Listing struct {
 	Objects []store.Object
-	Files   []dataset.File
+	Files   []table.File
+	// Commits holds the latest commit of each Delta table.
+	Commits []store.Object
 	// Success says that _SUCCESS files cover all the data.
 	Success bool
 	// Missing is set if there is no data. An unfinished export explains that better.
 	Missing error
+
+	// partitions holds each file's partition values, and columns those of the Delta tables.
+	partitions []map[string]string
+	columns    []string
 }
 
 // List finds the data files at a location. If marker names a file, that must be beside them.
 func List(ctx context.Context, location string, config store.S3Config, marker string) (Listing, error) {
 	isFolder := strings.HasSuffix(location, "/") || store.IsS3(location) && strings.Count(location, "/") == 2
 	if location == "-" {
-		return spool("standard input", os.Stdin)
+		return spool(ctx, "standard input", os.Stdin)
 	}
 	if info, err := os.Stat(location); err == nil && !store.IsS3(location) {
 		if isFolder = info.IsDir(); !isFolder && !info.Mode().IsRegular() {
-			return spoolPipe(location)
+			return spoolPipe(ctx, location)
 		}
 	}
 	if isFolder {
 		s, err := store.At(location, config)
 		if err != nil {
+			return Listing{}, err
+		}
+		if err := refusePartOfTable(ctx, location, config); err != nil {
 			return Listing{}, err
 		}
 		return listFolder(ctx, s, marker)
@@ -74,7 +80,7 @@ func listObject(ctx context.Context, s store.Store, key, marker string) (l Listi
 	case err != nil:
 		return l, err
 	default:
-		l.add(s, object)
+		l.add(s, object, nil)
 	}
 	// The credentials may reach the one object and nothing beside it.
 	if _, err = s.Stat(ctx, SuccessMarker); err != nil && !fault.IsInput(err) {
@@ -99,13 +105,19 @@ func listFolder(ctx context.Context, s store.Store, marker string) (l Listing, e
 			complete[path.Dir(object.Key)] = true
 		}
 	}
-	l.Success = len(complete) > 0
+	if objects, err = l.addDeltaTables(ctx, s, objects); err != nil {
+		return l, err
+	}
+	if err := refuseOtherTables(s, objects); err != nil {
+		return l, err
+	}
 	for _, object := range withoutRevisions(objects) {
-		if object.Key != marker && !table.Ignored(object.Key) {
-			l.add(s, object)
-			l.Success = l.Success && within(object.Key, complete)
+		if object.Key != marker && !isBookkeeping(object.Key) {
+			l.add(s, object, hivePartition(object.Key))
 		}
 	}
+	setConstants(l.Files, l.partitions, l.columns)
+	l.Success = len(complete) > 0 && !slices.ContainsFunc(l.Objects, func(o store.Object) bool { return !within(o.Key, complete) })
 	if len(l.Files) == 0 {
 		l.Missing = fault.New(fault.NotFound, "%s holds no data files: check the location", s.URI(""))
 	}
@@ -141,42 +153,13 @@ func checkMarker(ctx context.Context, s store.Store, marker string) error {
 	return err
 }
 
-func (l *Listing) add(s store.Store, object store.Object) {
-	l.Objects = append(l.Objects, object)
-	l.Files = append(l.Files, dataset.File{
+func (l *Listing) add(s store.Store, object store.Object, partition map[string]string) {
+	l.Objects, l.partitions = append(l.Objects, object), append(l.partitions, partition)
+	l.Files = append(l.Files, table.File{
 		Name: s.URI(object.Key),
 		Size: object.Size,
 		Open: func(ctx context.Context, offset, length int64) (io.ReadCloser, error) {
 			return s.Open(ctx, object, offset, length)
 		},
 	})
-}
-
-func spoolPipe(name string) (Listing, error) {
-	pipe, err := os.Open(name)
-	if err != nil {
-		return Listing{}, fault.New(fault.InvalidData, "%w", err)
-	}
-	defer pipe.Close()
-	return spool(name, pipe)
-}
-
-// spool copies a stream to a temporary file, since readers open theirs many
-// times. No two streams count as the same data.
-func spool(name string, stream io.Reader) (Listing, error) {
-	file, err := store.TempFile()
-	if err != nil {
-		return Listing{}, err
-	}
-	size, err := io.Copy(file, stream)
-	if err != nil {
-		return Listing{}, fmt.Errorf("reading %s: %w", name, err)
-	}
-	open := func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(file, offset, length)), nil
-	}
-	return Listing{
-		Objects: []store.Object{{Key: name, Size: size, ETag: rand.Text()}},
-		Files:   []dataset.File{{Name: name, Size: size, Open: open}},
-	}, nil
 }

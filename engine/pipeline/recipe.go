@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"kindred.dev/kindred/engine/input"
@@ -100,7 +101,7 @@ func withDefaultParams(measure similarity.Config) map[string]string {
 }
 
 func fileLines(role string, l input.Listing) (lines []string) {
-	for _, object := range l.Objects {
+	for _, object := range slices.Concat(l.Objects, l.Commits) {
 		lines = append(lines, fmt.Sprintf("%s %q %q %d", role, object.Key, object.ETag, object.Size))
 	}
 	return lines

@@ -12,17 +12,29 @@ import (
 // Absent is the position of a column that a file lacks.
 const Absent = -1
 
+// Names returns a name for each column. With no header, only those from folder names are not empty.
+func Names(head *table.Head) []string {
+	if head.Names != nil {
+		return head.Names
+	}
+	names := make([]string, head.Width)
+	for column := head.Stored; column < head.Width; column++ {
+		names[column] = head.Label(column)
+	}
+	return names
+}
+
 // Find returns the column with a name, however it is cased and spaced, or else
 // the one at a position from 1. It returns Absent if there is neither.
 func Find(head *table.Head, name string) int {
-	if column := slices.Index(head.Names, name); column >= 0 {
+	if column := slices.Index(Names(head), name); column >= 0 {
 		return column
 	}
 	if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= head.Width {
 		return position - 1
 	}
 	key := Key(name)
-	return slices.IndexFunc(head.Names, func(other string) bool { return key != "" && Key(other) == key })
+	return slices.IndexFunc(Names(head), func(other string) bool { return key != "" && Key(other) == key })
 }
 
 // Chosen returns the column that a setting names.
@@ -42,7 +54,12 @@ func Chosen(head *table.Head, setting, name string) (int, error) {
 
 // Guess returns the column whose name suits a role, or Absent.
 func Guess(head *table.Head, section string, role Role, taken []int) (int, error) {
-	switch candidates := Candidates(head.Names, role, taken); len(candidates) {
+	candidates := Candidates(Names(head), role, taken)
+	// A folder's date is coarser than the rows' own times, and is often that of the export.
+	if own := Candidates(Names(head)[:head.Stored], role, taken); role == Time && len(own) > 0 {
+		candidates = own
+	}
+	switch len(candidates) {
 	case 0:
 		return Absent, nil
 	case 1:

@@ -121,6 +121,9 @@ func vocabulary() map[string]Meaning {
 	return known
 }
 
+// longestName is past any known name, however it is spaced.
+const longestName = 100
+
 // Key is a name without its case, spaces and punctuation.
 func Key(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -137,6 +140,8 @@ func Of(name string) Meaning {
 	if at := strings.IndexAny(name, "([:"); at > 0 {
 		name = name[:at]
 	}
+	// Only the end of a long path can be a known name, and each dot costs a pass over the rest.
+	name = name[max(0, len(name)-longestName):]
 	for {
 		if meaning, known := meanings[Key(name)]; known {
 			return meaning
@@ -172,7 +177,6 @@ func Candidates(names []string, role Role, taken []int) []int {
 
 // Weigher returns a table.Scanner's Weigh, which also knows the names that the user gave.
 func Weigher(given ...string) func(cell string) int {
-	const longestName = 100
 	var keys []string
 	for _, name := range given {
 		if key := Key(name); strings.Trim(key, "0123456789") != "" && key != "none" {

@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"kindred.dev/kindred/engine/fault"
 )
 
 // delimited parses RFC 4180 text, with any delimiter. Beyond the RFC, it takes a
@@ -23,6 +25,8 @@ type delimited struct {
 	width int
 	// header holds width names, or none.
 	header []string
+	// nameEnds marks the last bytes of those names.
+	nameEnds [256]bool
 }
 
 const (
@@ -245,7 +249,7 @@ func (d *delimited) parseGeneral(text []byte, columns []int, joined bool, b *Bat
 	rows := 0
 	for at, line := 0, 0; at < len(text); at, line = r.end, line+1+r.breaks {
 		d.split(text, at, false, &r)
-		if !d.isUsual(&r) && !d.admit(text, &r, line, b) || joined && d.isHeader(text, &r) {
+		if joined && d.isHeader(text, &r, line, b) || !d.isUsual(&r) && !d.admit(text, &r, line, b) {
 			continue
 		}
 		if r.escaped {
@@ -287,12 +291,45 @@ func (d *delimited) admit(text []byte, r *record, line int, b *Batch) bool {
 	return false
 }
 
-// isHeader reports whether a row repeats the header, as where parts were joined.
-func (d *delimited) isHeader(text []byte, r *record) bool {
-	for i := d.width - 1; i > 0; i-- {
-		if string(bytes.TrimSpace(text[r.fields[i].Start:r.fields[i].End])) != d.header[i] {
-			return false
+func (d *delimited) setHeader(names []string) {
+	d.header, d.width = names, len(names)
+	for _, name := range names {
+		if name != "" {
+			d.nameEnds[name[len(name)-1]] = true
 		}
 	}
-	return string(bytes.Trim(text[r.fields[0].Start:r.fields[0].End], byteOrderMark+`" `)) == d.header[0]
+}
+
+// isHeader reports whether most of a row's fields are the header's names, as where parts were joined.
+// If it does not repeat the header exactly, the rows below have other columns, and the batch fails.
+func (d *delimited) isHeader(text []byte, r *record, line int, b *Batch) bool {
+	fields, likely := r.fields[:filled(r.fields)], 0
+	for _, field := range fields {
+		if field.Start < field.End && (d.nameEnds[text[field.End-1]] || text[field.End-1] <= '"') {
+			likely++
+		}
+	}
+	// These two tests spare nearly all rows a copy.
+	if 2*likely < len(fields) || !slices.ContainsFunc(fields, func(f Span) bool { return slices.Contains(d.header, view(bytes.TrimSpace(text[f.Start:f.End]))) }) {
+		return false
+	}
+	cells, names := r.cells(text), map[string]bool{}
+	for i, cell := range cells {
+		if cells[i] = strings.Trim(cell, byteOrderMark+"\" \t"); cells[i] != "" && slices.Contains(d.header, cells[i]) {
+			names[cells[i]] = true
+		}
+	}
+	switch {
+	case slices.Equal(cells, d.header):
+	case len(names) < 2 || 2*len(names) <= len(cells):
+		return false
+	case b.err == nil:
+		b.err = OtherHeader(b.whereLine(b.first+int64(line)), cells, d.Section)
+	}
+	return true
+}
+
+// OtherHeader is the error for a row within a file that is a header, and not the file's own.
+func OtherHeader(where string, cells []string, section string) error {
+	return fault.New(fault.InvalidData, "%s: %s is a second header, and differs from the first; keep each part in a file of its own, and give their folder as %s.uri", where, QuoteAll(cells), section)
 }

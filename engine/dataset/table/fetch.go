@@ -31,9 +31,13 @@ type fetch struct {
 }
 
 const (
-	parquetMagic  = "PAR1"
-	byteOrderMark = "\uFEFF"
-	maxZstdWindow = 1 << 27
+	parquetMagic = "PAR1"
+	// encryptedParquet starts a file whose footer is encrypted.
+	encryptedParquet = "PARE"
+	// tarMagic lies at tarMagicAt.
+	tarMagic, tarMagicAt = "ustar", 257
+	byteOrderMark        = "\uFEFF"
+	maxZstdWindow        = 1 << 27
 	// peekSize is small, so that larger reads go past the buffer.
 	peekSize = 512
 )
@@ -47,6 +51,13 @@ var foreign = []struct{ magic, what string }{
 	{"\xfd7zXZ\x00", "compressed with xz"},
 	{"\x04\x22\x4d\x18", "compressed with LZ4"},
 	{"\xff\x06\x00\x00sNaPpY", "compressed with Snappy"},
+	{"7z\xbc\xaf\x27\x1c", "a 7-Zip archive"},
+	{"Rar!\x1a\x07", "a RAR archive"},
+	{"\x1f\x8b", "compressed twice"},
+	{"\x28\xb5\x2f\xfd", "compressed twice"},
+	{"-----BEGIN PGP", "encrypted with PGP"},
+	{"age-encryption.org/", "encrypted with age"},
+	{"%PDF-", "a PDF document"},
 	{"Obj\x01", "an Avro file"},
 	{"ARROW1\x00", "an Arrow file"},
 	{"SQLite format 3\x00", "an SQLite database"},
@@ -61,7 +72,10 @@ func (f *fetch) run(ctx context.Context) error {
 	source := &stream{ctx: ctx, file: f.file, end: f.file.Size, onRead: f.step.Add}
 	defer source.close()
 	raw := bufio.NewReaderSize(source, peekSize)
-	if isParquet(peek(raw)) {
+	if hasMagic(peek(raw), encryptedParquet) {
+		return f.encrypted()
+	}
+	if hasMagic(peek(raw), parquetMagic) {
 		return f.readParquet(ctx, source, raw)
 	}
 	plain, err := f.decompress(raw)
@@ -76,11 +90,11 @@ func (f *fetch) run(ctx context.Context) error {
 	return f.damaged(source, err)
 }
 
-// isParquet tells the magic number from text that starts with the same letters:
-// a page header or the footer follows it, and either starts with a control byte.
-func isParquet(start []byte) bool {
-	rest, found := bytes.CutPrefix(start, []byte(parquetMagic))
-	return found && (len(rest) == 0 || rest[0] < ' ' && rest[0] != '\t')
+// hasMagic tells Parquet's magic number from text that starts with the same letters.
+// A page header, a footer or the length of an encrypted module follows it, and has a control byte in its first four.
+func hasMagic(start []byte, magic string) bool {
+	rest, found := bytes.CutPrefix(start, []byte(magic))
+	return found && (len(rest) == 0 || rest[0] < ' ' && rest[0] != '\t' || len(rest) > 3 && rest[3] == 0)
 }
 
 // peek returns the first bytes. An error is met again by the reads that follow.
@@ -96,6 +110,8 @@ func (f *fetch) damaged(source *stream, err error) error {
 		return err
 	case source.err != nil:
 		return source.err
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fault.New(fault.TooLarge, "%s needs a zstd window past the limit of %d MiB; compress it again with --long=27 or less", f.file.Name, maxZstdWindow>>20)
 	}
 	return fault.New(fault.InvalidData, "%s is cut short or damaged (%v); export or upload it again", f.file.Name, err)
 }
@@ -135,12 +151,15 @@ func (z zstdReader) Close() error {
 
 // decode returns the content as UTF-8. A byte-order mark overrules the setting.
 func (f *fetch) decode(plain *bufio.Reader) (io.Reader, error) {
-	start, err := plain.Peek(32)
+	start, err := plain.Peek(peekSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if isParquet(start) {
+	if hasMagic(start, parquetMagic) {
 		return nil, f.invalid("is Parquet inside %s; decompress it, since Parquet has compression of its own", f.head.Compression)
+	}
+	if len(start) > tarMagicAt && start[tarMagicAt-1] == 0 && bytes.HasPrefix(start[tarMagicAt:], []byte(tarMagic)) {
+		return nil, f.invalid("is a tar archive; unpack it, and give the file or the folder inside")
 	}
 	for _, kind := range foreign {
 		if bytes.HasPrefix(start, []byte(kind.magic)) {
@@ -162,6 +181,10 @@ func (f *fetch) decode(plain *bufio.Reader) (io.Reader, error) {
 	return transform.NewReader(plain, encoding.NewDecoder()), nil
 }
 
+func (f *fetch) encrypted() error {
+	return f.invalid("is encrypted Parquet, and Kindred takes no keys for that; export it without Parquet's own encryption")
+}
+
 func (f *fetch) invalid(format string, args ...any) error {
 	return fault.New(fault.InvalidData, "%s %s", f.file.Name, fmt.Sprintf(format, args...))
 }
@@ -180,6 +203,9 @@ type stream struct {
 func (s *stream) Read(p []byte) (int, error) {
 	if s.err == nil && s.at >= s.end {
 		return 0, io.EOF
+	}
+	if s.err == nil {
+		s.err = s.ctx.Err()
 	}
 	if s.err == nil && s.body == nil {
 		body, err := s.file.Open(s.ctx, s.at, s.end-s.at)

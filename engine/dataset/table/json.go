@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
@@ -8,8 +9,12 @@ import (
 	"github.com/parquet-go/jsonlite"
 )
 
-// maxNesting bounds the brackets in one row, and with them the checker's recursion.
-const maxNesting = 10000
+const (
+	// MaxDepth is the limit on the nesting of a JSON row and of a Parquet schema.
+	MaxDepth = 128
+	// maxName is the limit on the length of a nested key with its parents, in bytes. Longer ones are cut.
+	maxName = 1024
+)
 
 // jsonLines parses one object a line. The keys of nested objects are joined by dots.
 type jsonLines struct {
@@ -32,6 +37,9 @@ func (f *fetch) beginJSON(text []byte) (parser, error) {
 			learn([]byte(name))
 		}
 	}
+	for _, name := range f.Keys {
+		learn([]byte(name))
+	}
 	var last shape
 	walker := jsonWalker{visit: func(path []byte, token string) {
 		learn(path)
@@ -46,6 +54,9 @@ func (f *fetch) beginJSON(text []byte) (parser, error) {
 		if rows++; rows <= sampleRows {
 			sampleEnd += len(line)
 		}
+	}
+	if first, _, _ := strings.Cut(strings.TrimSpace(view(text)), "\n"); len(j.names) == 0 && tooDeep(first) {
+		return nil, f.invalid("has a first row that %s", flawOf(first))
 	}
 	if len(j.names) == 0 {
 		return nil, f.invalid("starts like JSON, but has no line that is an object with fields; write one object a line, as jq -c does")
@@ -103,7 +114,7 @@ func (j *jsonLines) parse(text []byte, columns []int, b *Batch) {
 		if !row.fill(line) {
 			if row.start(line); !walker.walk(line) {
 				if line = trimLine(line); line != "" {
-					b.rejectLines(distance, 1, Quote(line)+" is not a JSON object")
+					b.rejectLines(distance, 1, Quote(line)+" "+flawOf(line))
 				}
 				continue
 			}
@@ -149,6 +160,33 @@ func appendToken(text []byte, token string) []byte {
 	return unquoted
 }
 
+// tooDeep reports whether a line is nested past MaxDepth. It must pass before anything recurses into the line.
+func tooDeep(line string) bool {
+	if strings.Count(line, "[")+strings.Count(line, "{") <= MaxDepth {
+		return false
+	}
+	tokens := jsonlite.Tokenize(line)
+	for depth := 0; depth <= MaxDepth; {
+		switch token, more := tokens.Next(); {
+		case !more:
+			return false
+		case token == "[" || token == "{":
+			depth++
+		case token == "]" || token == "}":
+			depth--
+		}
+	}
+	return true
+}
+
+// flawOf says why a line is no row.
+func flawOf(line string) string {
+	if tooDeep(line) {
+		return fmt.Sprintf("is nested past the limit of %d levels", MaxDepth)
+	}
+	return "is not a JSON object"
+}
+
 // jsonWalker visits the scalars of objects.
 type jsonWalker struct {
 	visit  func(path []byte, token string)
@@ -159,7 +197,7 @@ type jsonWalker struct {
 // walk reports whether line is an object, and visits nothing otherwise.
 func (w *jsonWalker) walk(line string) bool {
 	text := trimLine(line)
-	if len(text) > maxNesting && strings.Count(text, "[")+strings.Count(text, "{") > maxNesting || !jsonlite.Valid(text) {
+	if tooDeep(text) || !jsonlite.Valid(text) {
 		return false
 	}
 	w.tokens, w.path = *jsonlite.Tokenize(text), w.path[:0]
@@ -187,6 +225,7 @@ func (w *jsonWalker) value(token string) {
 				w.path = append(w.path, '.')
 			}
 			w.path = appendToken(w.path, key)
+			w.path = w.path[:min(len(w.path), maxName)]
 			w.value(w.next())
 			w.path = w.path[:parent]
 		}

@@ -96,10 +96,16 @@ func (f *fetch) openParquet(ctx context.Context) (file *parquet.File, err error)
 		}
 		file, err = parquet.OpenFile(source, f.file.Size, parquet.SkipMagicBytes(true),
 			parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBuffer))
-		if err == nil {
-			f.head.describeParquet(file.Schema())
+		if err != nil && strings.Contains(err.Error(), "DecryptionConfig") { // the library has no error value for this
+			return f.encrypted()
+		} else if err != nil {
+			return err
 		}
-		return err
+		if slices.ContainsFunc(file.Schema().Columns(), func(path []string) bool { return len(path) > MaxDepth }) {
+			return f.invalid("has a column that is nested past the limit of %d levels", MaxDepth)
+		}
+		f.head.describeParquet(file.Schema())
+		return nil
 	})
 	return file, f.damaged(source, err)
 }
@@ -159,6 +165,10 @@ type columnReader struct {
 	decoder  decoder
 	present  byte
 	repeated bool
+	// rows is the size of the row group, and pagesRead counts its data pages so far.
+	rows      int64
+	pagesRead int
+	headers   pageHeaders
 
 	// values holds the dictionary, or else the page's own values.
 	values       Column
@@ -174,9 +184,12 @@ func newColumnReader(group rowGroup, column int, source *stream) *columnReader {
 	chunk := group.ColumnChunks()[column].(*parquet.FileColumnChunk)
 	leaf, _ := group.Schema().Lookup(group.Schema().Columns()[column]...)
 	meta := &group.meta.Columns[column].MetaData
-	source.end = min(source.file.Size, cmp.Or(meta.DictionaryPageOffset, meta.DataPageOffset)+meta.TotalCompressedSize)
+	start := cmp.Or(meta.DictionaryPageOffset, meta.DataPageOffset)
+	source.end = min(source.file.Size, start+meta.TotalCompressedSize)
 	return &columnReader{
 		source:   source,
+		rows:     group.NumRows(),
+		headers:  pageHeaders{source: &stream{ctx: source.ctx, file: source.file, at: start, end: source.end}},
 		pages:    chunk.PagesFrom(source),
 		decoder:  decoderFor(leaf),
 		present:  byte(leaf.MaxDefinitionLevel),
@@ -184,14 +197,20 @@ func newColumnReader(group rowGroup, column int, source *stream) *columnReader {
 	}
 }
 
-func (r *columnReader) close() { _ = r.pages.Close() } // nothing was written
+func (r *columnReader) close() {
+	_ = r.pages.Close() // nothing was written
+	r.headers.source.close()
+}
 
 // nextPage decodes pages until one has entries.
 func (r *columnReader) nextPage() error {
 	for len(r.picks) == 0 {
 		page, err := r.pages.ReadPage()
-		if err != nil {
-			return err
+		if r.pagesRead++; err != nil {
+			if errors.Is(err, io.EOF) && errors.Unwrap(err) == nil || r.source.err != nil || !r.loadNulls() {
+				return err
+			}
+			continue
 		}
 		r.load(page)
 		parquet.Release(page)

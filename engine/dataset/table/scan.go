@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -32,6 +33,8 @@ type Scanner struct {
 	MaxBadRows int64
 	// Advice ends the message about a malformed row.
 	Advice string
+	// Keys are columns of JSON Lines even if a file's first rows lack them.
+	Keys []string
 	// Weigh says how surely a cell is a column's name: 2 if it is, 1 if it might
 	// as well be data, and otherwise 0.
 	Weigh func(cell string) int
@@ -54,7 +57,8 @@ type scan struct {
 	step    progress.Step
 	tasks   chan task
 	buffers chan []byte
-	first   *Head
+	// first is the first file's head, without its constants.
+	first *Head
 
 	// failedAt is the order of the earliest failure. Work before it goes on, so
 	// that the error reported does not depend on timing.
@@ -118,7 +122,11 @@ func (s *scan) fetchAll(ctx context.Context, files []File) {
 		release := sync.OnceFunc(func() { close(headed) })
 		choose := func(head *Head) ([]int, error) {
 			if leading {
-				s.first = head
+				s.first = new(*head)
+				s.first.Sample = slices.Clone(head.Sample)
+				head.addConstants(file.Constants, constantValues(files))
+			} else {
+				head.addConstants(file.Constants, nil)
 			}
 			if head.Width > MaxColumns {
 				return nil, fault.New(fault.TooLarge, "%s has %d columns, and the limit is %d; a table with a column for each item must be turned into a row for each user and item",
@@ -128,7 +136,7 @@ func (s *scan) fetchAll(ctx context.Context, files []File) {
 			if head.chosen = columns; err == nil {
 				release()
 			}
-			return columns, err
+			return head.storedColumns(), err
 		}
 		job := &fetch{scan: s, file: file, head: &Head{Index: index, File: file.Name}, example: s.first, choose: choose}
 		fetching.Go(func() {
@@ -145,6 +153,7 @@ func (s *scan) fetchAll(ctx context.Context, files []File) {
 
 func (s *scan) work(ctx context.Context, visit func(*Batch) error) {
 	var batch Batch
+	var withConstants []Column
 	for task := range s.tasks {
 		if s.stopped(ctx, task.order) {
 			continue
@@ -152,6 +161,14 @@ func (s *scan) work(ctx context.Context, visit func(*Batch) error) {
 		s.fail(task.order, task.run(&batch, func() error {
 			if s.stopped(ctx, batch.Order) {
 				return errStopped
+			}
+			if batch.err != nil {
+				return batch.err
+			}
+			if stored := batch.Columns; len(batch.Head.constants) > 0 {
+				withConstants = batch.withConstants(withConstants)
+				batch.Columns = withConstants
+				defer func() { batch.Columns = stored }()
 			}
 			if err := visit(&batch); err != nil {
 				return err

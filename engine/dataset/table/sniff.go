@@ -57,19 +57,24 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 	head.line = c.line + int64(bytes.Count(text[:r.rows[row].start], lineFeed))
 	if found {
 		for _, name := range r.rows[row].cells {
-			r.header = append(r.header, strings.TrimSpace(name))
+			head.Names = append(head.Names, strings.TrimSpace(name))
 		}
-		r.width = len(r.header)
-		head.Names, data, start = r.header, r.rows[row+1:], r.rows[row].end
+		r.setHeader(head.Names)
+		data, start = r.rows[row+1:], r.rows[row].end
 		// A sort may have moved the header below some of the data.
 		if head.preamble = slices.IndexFunc(r.rows[:row], r.looksLikeData); head.preamble >= 0 {
 			start = r.rows[head.preamble].start
 		} else {
 			head.preamble = row
 		}
+		if c.Header == nil && head.preamble == row && row > 0 && r.joinsTable(row-1) {
+			return nil, 0, c.invalid("seems to have its header on line %d, but the row above it, %s, may be data; set %s.header to true to skip all above that line, or to false if it is no header",
+				head.line, QuoteAll(r.rows[row-1].cells), c.Section)
+		}
 	} else {
 		if r.width = r.usualWidth(); c.example != nil && c.example.Form == Delimited && r.width <= c.example.Width {
-			head.Names, r.header, r.width = c.example.Names, c.example.Names, c.example.Width
+			r.setHeader(c.example.Names)
+			head.Names, r.width = c.example.Names, c.example.Width
 		}
 		if notes := slices.IndexFunc(data, func(row sampled) bool { return !isNote(row) }); notes > 0 && c.Header == nil {
 			head.preamble, start, data = notes, data[notes].start, data[notes:]
@@ -268,9 +273,27 @@ func (f *fetch) findHeader(r *reading) (row int, found bool) {
 				names++
 			}
 		}
-		return 0, names > 1
+		return 0, names > 1 || f.example.Names != nil && f.startsWithOtherNames(r)
 	}
 	return 0, r.wordsAboveNumbers()
+}
+
+// startsWithOtherNames reports whether a later part has a header, though not the first part's:
+// its top row has no digit, and has a known name that is in no other row.
+func (f *fetch) startsWithOtherNames(r *reading) bool {
+	top := r.rows[0].cells
+	isName := func(cell string) bool {
+		return f.Weigh(cell) > 0 &&
+			!slices.ContainsFunc(r.rows[1:], func(row sampled) bool { return slices.Contains(row.cells, cell) }) &&
+			!slices.ContainsFunc(f.example.Sample, func(row []string) bool { return slices.Contains(row, cell) })
+	}
+	return !slices.ContainsFunc(top, func(cell string) bool { return strings.ContainsAny(cell, "0123456789") }) && slices.ContainsFunc(top, isName)
+}
+
+// joinsTable reports whether a row above the header is as full as a row of data, with no gap below it.
+func (r *reading) joinsTable(row int) bool {
+	above := r.rows[row]
+	return len(above.cells) == r.width && !slices.Contains(above.cells, "") && !isNote(above) && above.end == r.rows[row+1].start
 }
 
 // wordsAboveNumbers reports whether the top row has no number, and a column

@@ -38,20 +38,25 @@ type Head struct {
 	Delimiter             string
 	// Names is nil where text has no header.
 	Names []string
-	Width int
+	// Width counts the columns. The first Stored are in the file, and the rest are its Constants.
+	Width, Stored int
 	// Sample holds some of the first rows, each of Width cells.
 	Sample [][]string
 
 	// preamble is the number of rows above the header or the data, which are not read.
-	preamble int
-	line     int64
-	chosen   []int
+	preamble  int
+	line      int64
+	chosen    []int
+	constants []Constant
 	// kinds is set for Parquet, which has no Sample.
 	kinds []Kind
 }
 
 // Label names a column, by its position from 1 if it has no name.
 func (h *Head) Label(column int) string {
+	if stored := h.Width - len(h.constants); column >= stored {
+		return h.constants[column-stored].Name
+	}
 	if h.Names != nil && h.Names[column] != "" {
 		return h.Names[column]
 	}
@@ -99,8 +104,11 @@ func (h *Head) Every(column int, test func(cell string) bool) bool {
 	return found
 }
 
-// Numeric reports whether a column seems to hold numbers only.
+// Numeric reports whether a column seems to hold numbers only. Those in folder names, such as months, do not count.
 func (h *Head) Numeric(column int) bool {
+	if column >= h.Stored {
+		return false
+	}
 	if h.Form == Parquet {
 		return h.kinds[column] != Text && h.kinds[column] != Instant
 	}
@@ -278,6 +286,8 @@ type Batch struct {
 	first int64
 	lines []int32
 	bad   Bad
+	// err is a fault of the text that no allowance of malformed rows excuses.
+	err error
 	// marks is a grid's space.
 	marks []uint32
 }

@@ -98,7 +98,7 @@ func agreesWithGeneral(t *testing.T, input string, keepSpaces bool) {
 		d := newDelimited(Format{KeepSpaces: keepSpaces}, separator)
 		d.width = 3
 		text := append(make([]byte, 0, len(input)+1+Slack), input+"\n"...)
-		mendLineEnds(text)
+		normalizeLineEnds(text)
 		text = text[:len(text)-min(1, strings.Count(input[max(0, len(input)-1):], "\n"))]
 		var short, long Batch
 		short.reset(&Head{}, 1, 2)
@@ -122,7 +122,7 @@ func FuzzAgainstEncodingJSON(f *testing.F) {
 }
 
 func agreesWithJSON(t *testing.T, line string) {
-	if strings.ContainsAny(line, "\n\uFEFF\uFFFD") || !utf8.ValidString(line) || len(line) > maxNesting {
+	if strings.ContainsAny(line, "\n\uFEFF\uFFFD") || !utf8.ValidString(line) || tooDeep(line) {
 		return
 	}
 	var b Batch
@@ -223,17 +223,6 @@ func TestParquetTypes(t *testing.T) {
 		names, got, err := scanAll(t.Context(), file.Bytes(), Format{})
 		if err != nil || strings.Join(names, " ") != "user.id uuid decimal day at real liked tags note" || !reflect.DeepEqual(got, slices.Repeat(want, copies)) {
 			t.Errorf("version %d: got %v, %q, and %d rows that start with %q", version, err, names, len(got), got[:min(2, len(got))])
-		}
-	}
-}
-
-func TestIgnored(t *testing.T) {
-	for name, want := range map[string]bool{
-		"_SUCCESS": true, ".part-0.csv.crc": true, "_temporary/0/part-0": true, "day=1_$folder$": true, "query.csv.metadata": true, "README.md": true, "~$book.csv": true,
-		"part-0.csv": false, "_day=1/part-0": false, "20240131_000000_00001_abcde_bucket-0": false,
-	} {
-		if Ignored(name) != want {
-			t.Errorf("Ignored(%q) is %v", name, !want)
 		}
 	}
 }

@@ -48,7 +48,7 @@ var (
 
 func (f *fetch) readText(ctx context.Context, source io.Reader) error {
 	c := &chunker{fetch: f, source: source, text: f.buffer(), line: 1}
-	parser, err := c.begin()
+	parser, err := c.begin(ctx)
 	if parser == nil {
 		f.recycle(c.text)
 		return err
@@ -65,20 +65,20 @@ func (f *fetch) readText(ctx context.Context, source io.Reader) error {
 		if err != nil || c.ended {
 			break
 		}
-		err = c.fill()
+		err = c.fill(ctx)
 	}
 	return err
 }
 
 // begin reads the head, and drops what precedes the data. It returns no parser
 // for a file that is blank.
-func (c *chunker) begin() (parser, error) {
+func (c *chunker) begin(ctx context.Context) (parser, error) {
 	for len(bytes.TrimSpace(c.lines())) == 0 {
 		if c.ended {
 			return nil, nil
 		}
 		c.drop(len(c.lines()))
-		if err := c.fill(); err != nil {
+		if err := c.fill(ctx); err != nil {
 			return nil, err
 		}
 		if jsonArray.Match(c.text) {
@@ -125,7 +125,11 @@ func (c *chunker) take(length int, parser parser, columns []int) task {
 }
 
 // fill reads more. The last line always gets its line feed.
-func (c *chunker) fill() error {
+func (c *chunker) fill(ctx context.Context) error {
+	// A few compressed bytes may hold gigabytes, so the storage may go long without seeing the context.
+	if ctx.Err() != nil {
+		return errStopped
+	}
 	if len(c.text) > MaxLine {
 		return fault.New(fault.TooLarge, "%s, line %d: the row is longer than %d MiB; look for a quote that is never closed, or set %s.quotes to none",
 			c.file.Name, c.line, MaxLine>>20, c.Section)
@@ -145,12 +149,12 @@ func (c *chunker) fill() error {
 			c.text, c.unterminated = append(c.text, '\n'), true
 		}
 	}
-	mendLineEnds(c.text[min(max(0, start-1), len(c.text)):])
+	normalizeLineEnds(c.text[min(max(0, start-1), len(c.text)):])
 	return nil
 }
 
-// mendLineEnds turns each carriage return that ends a line alone into a line feed.
-func mendLineEnds(text []byte) {
+// normalizeLineEnds turns each carriage return that ends a line alone into a line feed.
+func normalizeLineEnds(text []byte) {
 	for {
 		at := bytes.IndexByte(text, '\r')
 		if at < 0 || at+1 == len(text) {
