@@ -90,7 +90,10 @@ func readAs(kind Kind, values []string, read func(value, format string) (float64
 
 // Number reads a number or a price, whose currency it passes over. It is NaN for other text.
 func Number(value, decimal string) (float64, parse.Hint) {
-	_, amount, _ := CutCurrency(value)
+	before, amount, _ := CutCurrency(value)
+	if strings.HasPrefix(before, "-") {
+		amount = "-" + amount
+	}
 	number, hint, err := parse.Number([]byte(amount), decimal)
 	if err != nil {
 		return math.NaN(), parse.NoHint
@@ -116,7 +119,7 @@ func CutCurrency(value string) (before, amount, after string) {
 	if start > 0 && (value[start-1] == '-' || value[start-1] == '.' && !isCurrency(value[:start], false)) {
 		start--
 	}
-	if !isCurrency(value[:start], true) {
+	if !isCurrency(strings.TrimPrefix(value[:start], "-"), true) {
 		start = 0
 	}
 	if !isCurrency(strings.TrimPrefix(strings.TrimPrefix(value[end:], ",-"), ".-"), true) {

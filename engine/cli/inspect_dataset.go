@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/matrix"
@@ -27,14 +25,6 @@ type datasetReport struct {
 	Catalog []fieldReport  `json:"catalog,omitempty"`
 	// BuildMemory is in bytes.
 	BuildMemory int64 `json:"buildMemory"`
-}
-
-// fieldReport tells of one field of the catalogue.
-type fieldReport struct {
-	Name    string `json:"name"`
-	Items   int    `json:"items"`
-	Values  int    `json:"values"`
-	Example string `json:"example,omitempty"`
 }
 
 func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
@@ -62,17 +52,6 @@ func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 	memory := fmt.Sprintf("about %s in %s mode with k = %d", humanize.IBytes(uint64(report.BuildMemory)), settings.Mode, settings.K)
 	return a.printOne(cmd, report, slices.Concat(
 		[][2]string{{"data set", o.Data.URI}}, report.fileLines(), report.matrixLines(), [][2]string{{"build memory", memory}}))
-}
-
-func reportField(field catalog.Field) fieldReport {
-	report := fieldReport{Name: field.Name, Values: field.Values.Len()}
-	for item := range int32(len(field.Offsets) - 1) {
-		if codes := field.Of(item); len(codes) > 0 {
-			report.Items++
-			report.Example = cmp.Or(report.Example, field.Values.At(codes[0]))
-		}
-	}
-	return report
 }
 
 func (d datasetReport) fileLines() [][2]string {
@@ -126,8 +105,7 @@ func (d datasetReport) matrixLines() [][2]string {
 		lines = append(lines, [2]string{"times", d.Oldest.Format(time.DateTime) + " to " + d.Newest.Format(time.DateTime) + " UTC"})
 	}
 	for i, field := range d.Catalog {
-		text := fmt.Sprintf("%s: %s for %s, such as %s", field.Name, dataset.Count(field.Values, "value"), dataset.Count(field.Items, "item"), table.Quote(field.Example))
-		if lines = append(lines, [2]string{"", text}); i == 0 {
+		if lines = append(lines, [2]string{"", field.String()}); i == 0 {
 			lines[len(lines)-1][0] = "catalogue"
 		}
 	}

@@ -40,6 +40,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SOURCE", source)
+			env.Setenv("KINDRED_DELTALAKE", os.Getenv("KINDRED_DELTALAKE"))
 			env.Values[testKey{}] = env.T()
 			for name, content := range files {
 				if err := os.WriteFile(filepath.Join(env.WorkDir, name), []byte(content), 0o600); err != nil {

@@ -2,11 +2,9 @@ package parse
 
 import (
 	"errors"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // ErrNotNumber follows the text in a message.
@@ -103,28 +101,4 @@ func parseRareNumber(text, decimal string) (float64, Hint, error) {
 		}
 	}
 	return 0, NoHint, ErrNotNumber
-}
-
-func besidePrice(r rune) bool { return unicode.In(r, unicode.Sc, unicode.White_Space) }
-
-// Numbers reads each of a column's values, and gives NaN for what is no number. The
-// decimal mark is a comma if some value shows that, and none shows a point. A
-// currency sign is passed over.
-func Numbers(values []string) []float64 {
-	numbers := make([]float64, len(values))
-	read := func(decimal string) (hints [HintCount]bool) {
-		for i := range numbers {
-			number, hint, err := Number([]byte(strings.TrimFunc(values[i], besidePrice)), decimal)
-			if numbers[i], hints[hint] = number, true; err != nil {
-				numbers[i] = math.NaN()
-			}
-		}
-		return hints
-	}
-	if hints := read(""); hints[DecimalComma] && !hints[DecimalPoint] {
-		read("comma")
-	} else if hints[CommaOrThousands] {
-		read("point")
-	}
-	return numbers
 }
