@@ -138,7 +138,7 @@ func cloneRow(row matrix.Row) matrix.Row {
 // isPrivate reports whether an item has just one user. Its neighbours are then that user's
 // history, so it leads to none of them.
 func (r *Recommender) isPrivate(item int32) bool {
-	return r.model.Interactions.ByItem().Size(item) == 1
+	return !r.unguarded && r.model.Interactions.ByItem().Size(item) == 1
 }
 
 // isStored reports whether the user's history is the one that the model was built from.

@@ -195,7 +195,7 @@ func TestExplorer(t *testing.T) {
 
 	// On a phone, with no token, catalogue or evaluation, and with ids that look like markup and paths.
 	const markup = "<img src=x onerror=alert(1)><b>x</b>"
-	bare := serve(t, "user,item\na,"+markup+"\nb,"+markup+"\nb,a/b c%\n", "", nil, server.Options{LocalOnly: true})
+	bare := serve(t, "user,item\na,"+markup+"\nb,"+markup+"\nb,a/b c%\nc,"+markup+"\nc,a/b c%\n", "", nil, server.Options{LocalOnly: true})
 	b.visit(bare, 375, func() {
 		b.shows("#quality", "not evaluated")
 		b.shows("#subject", "<b>x</b>$")
