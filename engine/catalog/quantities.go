@@ -21,13 +21,17 @@ const (
 	Dates   Kind = "dates"
 )
 
+const digits = "0123456789"
+
 // Quantities is a column's values as numbers, or as dates in Unix seconds.
 type Quantities struct {
-	// Kind is Text if no value is either, and otherwise the commoner of the two.
+	// Kind is the commoner of the two, or Text if that is not most of the values that have digits.
 	Kind Kind
 	// Values is NaN for the values of another kind, and Count counts the rest.
 	Values []float64
 	Count  int
+	// Unread holds the values of another kind that have digits, such as "10 to 20".
+	Unread []string
 	// Hints tells how the column is spelled, and so whether it could be read in another way.
 	Hints parse.Hints
 }
@@ -57,10 +61,11 @@ func ReadQuantities(values []string) Quantities {
 	if 2*q.Count < len(values) {
 		order := func(hints *parse.Hints) string { order, _ := hints.DateOrder(); return order }
 		if dates := readAs(Dates, values, Date, order); dates.Count > q.Count {
-			return dates
+			q = dates
 		}
 	}
-	if q.Count == 0 {
+	// Comparing the few bare numbers among such values as "22 LB" would miss most items.
+	if q.Count < len(q.Unread) || q.Count == 0 {
 		q.Kind = Text
 	}
 	return q
@@ -73,6 +78,9 @@ func readAs(kind Kind, values []string, read func(value, format string) (float64
 	for i, value := range values {
 		var hint parse.Hint
 		if q.Values[i], hint = read(value, ""); math.IsNaN(q.Values[i]) {
+			if strings.ContainsAny(value, digits) {
+				q.Unread = append(q.Unread, value)
+			}
 			continue
 		}
 		q.Count++
@@ -112,7 +120,7 @@ func Date(value, order string) (float64, parse.Hint) {
 
 // CutCurrency parts a price such as "USD 12.50", "8 kr" or "19,- €" into its amount and the currency around it.
 func CutCurrency(value string) (before, amount, after string) {
-	start, end := strings.IndexAny(value, "0123456789"), strings.LastIndexAny(value, "0123456789")+1
+	start, end := strings.IndexAny(value, digits), strings.LastIndexAny(value, digits)+1
 	if start < 0 {
 		return "", value, ""
 	}
@@ -129,7 +137,7 @@ func CutCurrency(value string) (before, amount, after string) {
 }
 
 // currencyWords are the usual abbreviations that are neither a sign nor an ISO 4217 code.
-var currencyWords = strings.Fields("kr zł zl kč ft lei лв руб грн fr sfr rs rp rm tl euro euros dollar dollars 円 元 원")
+var currencyWords = strings.Fields("kr kronor kroner zł zl kč lei лв руб грн fr sfr rs rp rm tl eur euro euros usd dollar dollars gbp pesos 円 元 원")
 
 // isCurrency knows signs such as € and R$, codes such as EUR, and currencyWords.
 func isCurrency(text string, orBlank bool) bool {

@@ -121,7 +121,7 @@ func (l *loader) newFindings() findings {
 func (l *loader) choose(head *table.Head) ([]int, error) {
 	o := l.options
 	if l.layout != nil {
-		next, err := l.layout.follow(head, o.Columns)
+		next, err := l.layout.follow(head, o)
 		if err != nil {
 			return nil, err
 		}

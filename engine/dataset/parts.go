@@ -3,7 +3,6 @@ package dataset
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
@@ -19,6 +18,9 @@ func findPartLayout(head *table.Head, given Columns) (*layout, error) {
 	own.Width = head.Stored
 	for role, name := range given.byRole() {
 		column, err := heading.Guess(head, section, roles[role], nil)
+		if role == eventRole && column == heading.Absent && head.Stored <= valueRole {
+			column = slices.IndexFunc(heading.Names(head), heading.IsOutcome)
+		}
 		if *name != "" {
 			column, err = heading.Find(head, *name), nil
 		}
@@ -46,13 +48,13 @@ func findPartLayout(head *table.Head, given Columns) (*layout, error) {
 }
 
 // follow gives the roles in a later file, which must have the first file's columns by name.
-func (l *layout) follow(head *table.Head, given Columns) (*layout, error) {
-	next := &layout{head: head, at: l.at}
+func (l *layout) follow(head *table.Head, o Options) (*layout, error) {
+	next, given := &layout{head: head, at: l.at}, o.Columns
 	if slices.Equal(head.Names, l.head.Names) && head.Width == l.head.Width {
 		return next, nil
 	}
 	differs := func(how string) error {
-		return next.invalid("the columns are %s, but those of %s are %s, so %s; give only the parts of one table as dataset.uri, or choose the columns that they share in dataset.columns",
+		return next.invalid("the columns are %s, but those of %s are %s, so %s; give only the parts of one table as dataset.uri, or choose in dataset.columns those that they share (none leaves a role out)",
 			head.Labels(), l.head.File, l.head.Labels(), how)
 	}
 	if isExport(head) != isExport(l.head) {
@@ -69,6 +71,9 @@ func (l *layout) follow(head *table.Head, given Columns) (*layout, error) {
 		}
 	}
 	next, err := findPartLayout(head, given)
+	if err == nil && head.Names != nil {
+		err = next.findOutcome(o)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +105,14 @@ func isExport(head *table.Head) bool {
 // checkHeader refuses a row whose user and item are the names of such columns, as where
 // another table was appended. The table package finds the headers that reuse the file's own names.
 func (w *worker) checkHeader(row int) error {
+	if w.batch.Head.Form != table.Delimited {
+		return nil
+	}
 	var cells []string
 	var named []heading.Role
 	for _, role := range []int{userRole, itemRole} {
 		cell := w.batch.Columns[w.slots[role]].Cell(row)
-		if w.batch.Head.Form != table.Delimited || strings.ContainsAny(view(cell), "0123456789") {
+		if slices.ContainsFunc(cell, func(c byte) bool { return c-'0' <= 9 }) {
 			return nil
 		}
 		cells, named = append(cells, string(cell)), append(named, heading.Of(view(cell)).Role)

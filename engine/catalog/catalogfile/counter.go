@@ -118,7 +118,7 @@ func (c *valueCounter) finish(rows []uint32) (a agreement) {
 }
 
 // field gives each item the values in its commonest text. order lists the items as the catalogue will have them.
-func (c *valueCounter) field(column column, order []int32) (catalog.Field, error) {
+func (c *valueCounter) field(column *column, order []int32) (catalog.Field, error) {
 	used := make([]bool, len(c.texts))
 	for _, mode := range c.first {
 		if mode.count > 0 {

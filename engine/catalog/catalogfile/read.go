@@ -72,8 +72,8 @@ func (r *reader) read(ctx context.Context, files []table.File) (all matrix.IDs, 
 		return all, nil, nil, err
 	}
 	all, order := r.added.union()
-	c, unused, err := r.catalog(ctx, order)
-	return all, c, append(warnings, unusedWarning(unused, "may describe single rows rather than items")...), err
+	c, more, err := r.catalog(ctx, order)
+	return all, c, append(warnings, more...), err
 }
 
 func (r *reader) scan(ctx context.Context, files []table.File, keys []string) error {
@@ -88,26 +88,28 @@ func (r *reader) scan(ctx context.Context, files []table.File, keys []string) er
 	return err
 }
 
-// catalog makes the fields, and names those that it leaves out.
-func (r *reader) catalog(ctx context.Context, order []int32) (c *catalog.Catalog, unused []string, err error) {
+// catalog makes a field of each column that is a fact of the item.
+func (r *reader) catalog(ctx context.Context, order []int32) (c *catalog.Catalog, warnings []string, err error) {
 	names, orders := r.layout.names, r.isOrders()
-	fields, kept, errs := make([]catalog.Field, len(names)), make([]bool, len(names)), make([]error, len(names))
+	fields, kept, errs := make([]catalog.Field, len(names)), make([]*column, len(names)), make([]error, len(names))
 	err = parallel.Each(ctx, len(names), 1, func() func(int) {
 		return func(i int) {
-			if kept[i] = r.isFact(names[i], r.counters[i].finish(r.rows), orders); kept[i] {
-				fields[i], errs[i] = r.counters[i].field(column{Options: r.Options, head: r.layout.head, name: names[i]}, order)
+			if r.isFact(names[i], r.counters[i].finish(r.rows), orders) {
+				kept[i] = &column{Options: r.Options, head: r.layout.head, name: names[i]}
+				fields[i], errs[i] = r.counters[i].field(kept[i], order)
 			}
 		}
 	})
 	c = &catalog.Catalog{}
-	for i, field := range fields {
-		if kept[i] {
-			c.Fields = append(c.Fields, field)
+	var unused []string
+	for i, column := range kept {
+		if column != nil {
+			c.Fields, warnings = append(c.Fields, fields[i]), append(warnings, column.warnings...)
 		} else {
 			unused = append(unused, r.layout.head.Label(r.layout.columns[i+1]))
 		}
 	}
-	return c, unused, cmp.Or(err, cmp.Or(errs...))
+	return c, append(warnings, unusedWarning(unused, "may describe single rows rather than items")...), cmp.Or(err, cmp.Or(errs...))
 }
 
 func (r *reader) choose(head *table.Head) (columns []int, err error) {

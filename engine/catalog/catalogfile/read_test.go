@@ -90,6 +90,7 @@ func TestRead(t *testing.T) {
 		{"thousands", "id;price\n1;1.299\n2;45\n", options{}, "", `column price: "1.299" could have a decimal mark or a thousands separator; set catalog.decimal`},
 		{"commas", "id;price\n1;$1,299\n2;$45\n", options{}, "", "catalog.decimal"},
 		{"a declared mark", "id;price\n1;1.299 Fr.\n2;€4,50\n", options{Dialect: table.Dialect{Decimal: "comma"}}, "price=1299 Fr.;€4.50", ""},
+		{"a range", "id,price\n1,5\n2,10 to 20\n", options{}, "price=5;10 to 20", `holds numbers, but also "10 to 20"`},
 		{"JSON's numbers", `{"id":1,"kg":1.299}` + "\n" + `{"id":2,"kg":45}`, options{}, "kg=1.299;45", ""},
 		{"dates", "id,expires\n1,01/02/2030\n2,03/04/2030\n", options{}, "", "catalog.dateOrder"},
 		{"a declared order", "id,expires\n1,01/02/2030\n2,03/04/2030 12:30\n", options{Dialect: table.Dialect{DateOrder: "dmy"}}, "expires=2030-02-01;2030-04-03T12:30:00Z", ""},

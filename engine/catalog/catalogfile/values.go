@@ -3,6 +3,7 @@ package catalogfile
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -81,19 +82,23 @@ func listIn(cell string) (values []string, isList bool) {
 // column is the values of one attribute, before they are stored.
 type column struct {
 	Options
-	head   *table.Head
-	name   string
-	values []string
+	head     *table.Head
+	name     string
+	values   []string
+	warnings []string
 }
 
 // settle refuses a column that filters could read in two ways. Where a setting says which is
 // meant, it rewrites the values in one that needs no setting, since a revision stores only text.
 func (c *column) settle() error {
 	q := catalog.ReadQuantities(c.values)
-	switch {
-	case q.Kind == catalog.Text || 2*q.Count < len(c.values):
+	if q.Kind == catalog.Text || 2*q.Count < len(c.values) {
 		return c.checkLists()
-	case q.Kind == catalog.Dates:
+	}
+	if len(q.Unread) > 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("the catalogue's %s holds %s, but also %s, which no filter with < or > matches", table.Quote(c.name), q.Kind, table.Quote(slices.Min(q.Unread))))
+	}
+	if q.Kind == catalog.Dates {
 		return c.settleDates(q.Hints)
 	}
 	return c.settleNumbers(q.Hints)

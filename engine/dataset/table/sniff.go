@@ -25,8 +25,8 @@ func isNumber(cell string) bool {
 	return cell != "" && cell[0] <= '9' && numeral.MatchString(cell)
 }
 
-// reading is the start of a file, split by one separator.
-type reading struct {
+// candidate is the start of a file, split by one separator.
+type candidate struct {
 	*delimited
 	rows []sampled
 	// named is the row that most resembles a header, and weight says how much.
@@ -47,7 +47,7 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 	if hint := separatorLine.FindSubmatch(text); hint != nil && string(hint[1]) != `"` {
 		given, start = cmp.Or(given, string(hint[1])), len(hint[0])
 	}
-	r := c.bestReading(text, start, given)
+	r := c.bestCandidate(text, start, given)
 	if len(r.rows) == 0 {
 		return nil, 0, nil
 	}
@@ -101,8 +101,8 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 	return r.delimited, start, nil
 }
 
-// bestReading takes the separator that shows a header or, failing that, numbers.
-func (f *fetch) bestReading(text []byte, start int, given string) *reading {
+// bestCandidate takes the separator that shows a header or, failing that, numbers.
+func (f *fetch) bestCandidate(text []byte, start int, given string) *candidate {
 	if given != "" {
 		return f.sample(text, start, given)
 	}
@@ -111,15 +111,15 @@ func (f *fetch) bestReading(text []byte, start int, given string) *reading {
 			return r
 		}
 	}
-	var readings []*reading
+	var candidates []*candidate
 	for _, separator := range separators {
-		readings = append(readings, f.sample(text, start, separator))
+		candidates = append(candidates, f.sample(text, start, separator))
 	}
-	return slices.MaxFunc(readings, func(a, b *reading) int { return slices.Compare(a.merits(), b.merits()) })
+	return slices.MaxFunc(candidates, func(a, b *candidate) int { return slices.Compare(a.score(), b.score()) })
 }
 
-func (f *fetch) sample(text []byte, at int, separator string) *reading {
-	r := &reading{delimited: newDelimited(f.Format, separator)}
+func (f *fetch) sample(text []byte, at int, separator string) *candidate {
+	r := &candidate{delimited: newDelimited(f.Format, separator)}
 	limit := sampleRows
 	if f.example != nil {
 		limit = maxPreamble // thousands of parts must stay cheap
@@ -148,7 +148,7 @@ func (f *fetch) sample(text []byte, at int, separator string) *reading {
 
 // yieldsTo reports whether a later row is more surely the header. Data may hold
 // words such as "video" too, so a good header yields only to a wider one.
-func (r *reading) yieldsTo(row sampled, weight int) bool {
+func (r *candidate) yieldsTo(row sampled, weight int) bool {
 	return weight > r.weight && (r.weight <= 2 || len(row.cells) > len(r.rows[r.named].cells))
 }
 
@@ -166,7 +166,7 @@ func (f *fetch) weighRow(cells []string, top bool) int {
 
 // recurs reports whether most of a row's cells are found in other rows too, as
 // names are not.
-func (r *reading) recurs(row int) bool {
+func (r *candidate) recurs(row int) bool {
 	cells, shared := r.rows[row].cells, 0
 	others := slices.DeleteFunc(slices.Clone(r.rows[row+1:]), func(other sampled) bool { return slices.Equal(other.cells[1:], cells[1:]) })
 	for column, cell := range cells {
@@ -178,7 +178,7 @@ func (r *reading) recurs(row int) bool {
 }
 
 // splits reports whether the separator occurs in at least half of the rows.
-func (r *reading) splits() bool {
+func (r *candidate) splits() bool {
 	count := 0
 	for _, row := range r.rows[r.named:] {
 		if row.fields > 1 {
@@ -188,8 +188,8 @@ func (r *reading) splits() bool {
 	return 2*count >= len(r.rows)-r.named
 }
 
-// merits ranks a reading: the greater first element wins, then the next.
-func (r *reading) merits() []int {
+// score ranks a candidate: the greater first element wins, then the next.
+func (r *candidate) score() []int {
 	if len(r.rows) == 0 {
 		return []int{5} // rows of bare separators
 	}
@@ -218,7 +218,7 @@ func (r *reading) merits() []int {
 }
 
 // usualWidth is the commonest number of fields, less the columns that are empty throughout.
-func (r *reading) usualWidth() int {
+func (r *candidate) usualWidth() int {
 	counts, usual := map[int]int{}, 0
 	for _, row := range r.rows {
 		if counts[row.fields]++; counts[row.fields] > counts[usual] {
@@ -235,7 +235,7 @@ func (r *reading) usualWidth() int {
 }
 
 // ragged returns the range of the rows' widths if they are many, and a third of the rows do not fit.
-func (r *reading) ragged(rows []sampled) (fewest, most int) {
+func (r *candidate) ragged(rows []sampled) (fewest, most int) {
 	var widths []int
 	misfits := 0
 	for _, row := range rows {
@@ -257,7 +257,7 @@ func isNote(row sampled) bool {
 	return comment || len(row.cells) == 1 && strings.Contains(first, " ") && !strings.ContainsAny(first, ",;|\t")
 }
 
-func (f *fetch) findHeader(r *reading) (row int, found bool) {
+func (f *fetch) findHeader(r *candidate) (row int, found bool) {
 	switch {
 	case f.Header != nil && !*f.Header:
 		return 0, false
@@ -280,7 +280,7 @@ func (f *fetch) findHeader(r *reading) (row int, found bool) {
 
 // startsWithOtherNames reports whether a later part has a header, though not the first part's:
 // its top row has no digit, and has a known name that is in no other row.
-func (f *fetch) startsWithOtherNames(r *reading) bool {
+func (f *fetch) startsWithOtherNames(r *candidate) bool {
 	top := r.rows[0].cells
 	isName := func(cell string) bool {
 		return f.Weigh(cell) > 0 &&
@@ -291,14 +291,14 @@ func (f *fetch) startsWithOtherNames(r *reading) bool {
 }
 
 // joinsTable reports whether a row above the header is as full as a row of data, with no gap below it.
-func (r *reading) joinsTable(row int) bool {
+func (r *candidate) joinsTable(row int) bool {
 	above := r.rows[row]
 	return len(above.cells) == r.width && !slices.Contains(above.cells, "") && !isNote(above) && above.end == r.rows[row+1].start
 }
 
 // wordsAboveNumbers reports whether the top row has no number, and a column
 // below it has nothing else.
-func (r *reading) wordsAboveNumbers() bool {
+func (r *candidate) wordsAboveNumbers() bool {
 	top := r.rows[0]
 	if len(r.rows) < 2 || len(top.cells) < 2 || top.fields != r.rows[1].fields || slices.ContainsFunc(top.cells, isNumber) {
 		return false
@@ -313,7 +313,7 @@ func (r *reading) wordsAboveNumbers() bool {
 }
 
 // looksLikeData tells a row of data from a title or a note.
-func (r *reading) looksLikeData(row sampled) bool {
+func (r *candidate) looksLikeData(row sampled) bool {
 	full := len(row.cells) == r.width && !slices.Contains(row.cells, "")
 	return full && (isNumber(row.cells[0]) || r.width > 2 && slices.ContainsFunc(row.cells, isNumber))
 }
