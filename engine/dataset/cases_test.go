@@ -209,6 +209,7 @@ func TestIDs(t *testing.T) {
 	check(t, []reading{
 		{"byte for byte", "user,item\n007,1.50\n7,1.5\nÉ,é\n", options{}, "007: 1.50=1 / 7: 1.5=1 / É: é=1", nil},
 		{"from a frame", "user,item\n17850.0,1.0\n,2\n9.0,1.5\n", options{}, "17850: 1.0=1 / 9: 1.5=1", says("1 row with no user")},
+		{"a word among them", "user,item\n1.0,x\n2.0,x\n3.0,x\ntest,x\n", options{}, "1: x=1 / 2: x=1 / 3: x=1 / test: x=1", nil},
 		{"as text", "user,item\n17850.0, x\n9.0,NULL\n", options{IDs: "text"}, "17850.0:  x=1 / 9.0: NULL=1", nil},
 		{"both spellings", "user,item\n1.0,x\n\fuser,item\n1,y\n", options{}, "", says("part-0, line 2", "dataset.ids")},
 		{"united", "user,item\n1.0,x\n\fuser,item\n1,y\n", options{IDs: "integer"}, "1: x=1 y=1", nil},

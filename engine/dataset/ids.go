@@ -145,13 +145,17 @@ func (s *idSet) rank(known matrix.IDs, dotted example) (ranked, error) {
 	defer func() { s.dictionary = nil }()
 	release(s.slots)
 	s.slots = nil
-	floats := 0
+	floats, numbers := 0, 0
 	for code := range s.size() {
-		if matrix.IsDotted(view(s.id(uint64(code)))) {
+		if id := s.id(uint64(code)); matrix.IsDotted(view(id)) {
 			floats++
+		} else if id[0]-'0' <= 9 || id[0] == '-' {
+			numbers++
 		}
 	}
-	trimmed := floats > 0 && (s.spelling == "integer" || s.spelling != "text" && floats == s.size())
+	// A few words among them, such as "test", do not show that the numbers are text.
+	fromFrame := numbers == 0 && int64(s.size()-floats) <= maxStrays(int64(s.size()))
+	trimmed := floats > 0 && (s.spelling == "integer" || s.spelling != "text" && fromFrame)
 	r := rankTexts(s.size(), len(s.text), func(code uint32) []byte {
 		id := s.id(uint64(code))
 		if known.Len() > 0 && s.spelling != "text" {

@@ -49,21 +49,17 @@ func (l *layout) findOutcome(o Options) error {
 	if o.Columns.Event != "" || l.has(eventRole) && weighted || l.rated() && !weighted {
 		return nil
 	}
-	var named, doubtful []int
-	for _, column := range l.unused() {
+	found := slices.DeleteFunc(l.unused(), func(column int) bool {
 		name := l.head.Names[column]
-		if heading.IsOutcome(name) {
-			named = append(named, column)
-		}
-		if heading.Of(name).Role == "" && mixed(name, sampledKinds(l.head, column)) {
-			doubtful = append(doubtful, column)
-		}
+		return !heading.IsOutcome(name) && (heading.Of(name).Role != "" || !mixed(name, sampledKinds(l.head, column)))
+	})
+	if l.has(eventRole) {
+		found = append(found, l.at[eventRole])
 	}
-	if len(doubtful) > 1 || len(doubtful) == 1 && l.has(eventRole) {
-		return l.invalid("column %s holds %s, which may not all show interest; set dataset.columns.event to the column that tells, and weigh its kinds with dataset.eventWeights",
-			l.head.Labels(doubtful[0]), table.QuoteAll(sampledKinds(l.head, doubtful[0])))
+	if len(found) > 1 {
+		return l.invalid("any of the columns %s could tell which rows show interest; choose one with dataset.columns.event, and weigh its kinds with dataset.eventWeights", l.head.Labels(found...))
 	}
-	if found := append(doubtful, named...); len(found) > 0 && !l.has(eventRole) {
+	if len(found) == 1 {
 		l.at[eventRole] = found[0]
 	}
 	return nil

@@ -220,7 +220,9 @@ func (w *worker) surveyTimes() {
 			w.undated++
 			continue
 		}
-		stamps.add(extent{stamp, stamp})
+		if stamp-stamps.lo >= stamps.hi-stamps.lo {
+			stamps.add(extent{stamp, stamp})
+		}
 		days[min(stamp/(day<<stampBits), lastDay)]++
 		all |= stamp
 	}

@@ -41,6 +41,7 @@ type dateScanner struct {
 // Date reads the usual spellings of a date with or without a time of day,
 // which is in UTC unless it says otherwise. The order is "dmy", "mdy" or not known,
 // in which case the month is first where it can be. MySQL's 0000-00-00 is the zero time.
+// time.Parse, even with the layout known, makes reading a file of dates a third slower.
 func Date(cell []byte, order string) (time.Time, Hint, error) {
 	d := dateScanner{text: cell}
 	d.skipISO()
