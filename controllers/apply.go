@@ -82,7 +82,7 @@ func (r *reconciler) write(ctx context.Context, model *v1alpha1.RecommenderModel
 	}
 }
 
-// refusalIn tells the errors that a model's owner should see from those that a retry mends.
+// refusalIn tells the errors that a model's owner should see from those that a retry fixes.
 func refusalIn(err error) (*plan.ConditionDetail, error) {
 	switch {
 	case errors.Is(err, errNameTaken):

@@ -49,7 +49,7 @@ func slim(in any) (any, error) {
 		// An update replaces the pod's spec whole.
 		object.Spec.Template.Spec = corev1.PodSpec{}
 	case *batchv1.Job:
-		object.Spec = batchv1.JobSpec{}
+		object.Spec = batchv1.JobSpec{Completions: object.Spec.Completions}
 	case *corev1.Pod:
 		slimPod(object)
 	}

@@ -11,15 +11,17 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/controllers/slots"
+	"kindred.dev/kindred/controllers/workload"
 )
 
 var (
-	buildsMetric = prometheus.NewDesc("kindred_builds", "Models that are building, or waiting for a turn.", []string{"state"}, nil)
+	buildsMetric = prometheus.NewDesc("kindred_builds", "Models that are building, or waiting for a slot.", []string{"state"}, nil)
 
 	conditionMetric    = modelMetric("condition", "1 for the current status of each condition, else 0.", "type", "status")
 	replicasMetric     = modelMetric("ready_replicas", "Serving pods that answer.")
-	refreshMetric      = modelMetric("last_refresh_timestamp_seconds", "When the data was last looked at.")
-	failuresMetric     = modelMetric("build_failures", "Attempts in a row to build, or to look for new data, that failed.")
+	desiredMetric      = modelMetric("desired_replicas", "Serving pods that the spec asks for.")
+	refreshMetric      = modelMetric("last_refresh_timestamp_seconds", "When the data was last checked.")
+	failuresMetric     = modelMetric("build_failures", "Attempts in a row to build, or to check for new data, that failed.")
 	cleanupMetric      = modelMetric("cleanup_failures", "Attempts in a row to remove old revisions that failed.")
 	durationMetric     = modelMetric("build_duration_seconds", "How long the latest revision took to build.")
 	rejectedMetric     = modelMetric("rejected", "1 if the gate holds back the latest revision, else 0.")
@@ -69,6 +71,7 @@ func collectModel(model *v1alpha1.RecommenderModel, out chan<- prometheus.Metric
 		}
 	}
 	gauge(replicasMetric, float64(status.ReadyReplicas))
+	gauge(desiredMetric, float64(workload.Replicas(model)))
 	if status.LastRefreshTime != nil {
 		gauge(refreshMetric, float64(status.LastRefreshTime.Unix()))
 	}

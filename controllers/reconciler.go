@@ -24,17 +24,18 @@ const maxEventBytes = 1024
 type reconciler struct {
 	config plan.Config
 	// client reads from the cache, and live from the API server.
-	client client.Client
-	live   client.Reader
-	events events.EventRecorder
-	slots  *slots.Pool
+	client           client.Client
+	live             client.Reader
+	events           events.EventRecorder
+	builds, upgrades *slots.Pool
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	var model v1alpha1.RecommenderModel
 	err := r.client.Get(ctx, request.NamespacedName, &model)
 	if apierrors.IsNotFound(err) || err == nil && model.DeletionTimestamp != nil {
-		r.slots.Release(request.NamespacedName)
+		r.builds.Release(request.NamespacedName)
+		r.upgrades.Release(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
 	if err != nil {
@@ -60,8 +61,10 @@ func (r *reconciler) step(ctx context.Context, model *v1alpha1.RecommenderModel)
 	}
 	now := time.Now()
 	next := plan.Decide(r.config, model, observed, now)
-	if next.WantsSlot && r.acquireSlot(model) {
-		observed.HasSlot = true
+	key := client.ObjectKeyFromObject(model)
+	observed.HasSlot = next.WantsSlot && r.acquireSlot(model, next.Urgent)
+	observed.HasUpgradeSlot = next.WantsUpgradeSlot && r.upgrades.Acquire(key, false)
+	if observed.HasSlot || observed.HasUpgradeSlot {
 		next = plan.Decide(r.config, model, observed, now)
 	}
 	var unapplied error
@@ -79,21 +82,27 @@ func (r *reconciler) step(ctx context.Context, model *v1alpha1.RecommenderModel)
 	if err := r.record(ctx, model, next); err != nil {
 		return time.Time{}, err
 	}
-	if key := client.ObjectKeyFromObject(model); plan.HoldsSlot(&next.Status) {
-		r.slots.Hold(key)
-	} else if !next.WantsSlot {
-		r.slots.Release(key)
-	}
+	settleSlot(r.builds, key, plan.HoldsSlot(&next.Status), next.WantsSlot)
+	settleSlot(r.upgrades, key, next.Status.Upgrading, next.WantsUpgradeSlot)
 	return next.Wake, unapplied
 }
 
-// acquireSlot sends a model that starts another build to the back of the line.
-func (r *reconciler) acquireSlot(model *v1alpha1.RecommenderModel) bool {
+// settleSlot brings a pool in line with the status that was written.
+func settleSlot(pool *slots.Pool, model client.ObjectKey, holds, wants bool) {
+	if holds {
+		pool.Hold(model)
+	} else if !wants {
+		pool.Release(model)
+	}
+}
+
+// acquireSlot sends a model that starts another build to the back of the queue.
+func (r *reconciler) acquireSlot(model *v1alpha1.RecommenderModel, urgent bool) bool {
 	key := client.ObjectKeyFromObject(model)
 	if plan.HoldsSlot(&model.Status) {
-		r.slots.Release(key)
+		r.builds.Release(key)
 	}
-	return r.slots.Acquire(key)
+	return r.builds.Acquire(key, urgent)
 }
 
 func (r *reconciler) isCurrent(ctx context.Context, model *v1alpha1.RecommenderModel) (bool, error) {

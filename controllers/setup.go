@@ -31,7 +31,7 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;update;patch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch
-// +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch;delete
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=create
 // +kubebuilder:rbac:groups="",resources=events,verbs=list
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -39,21 +39,27 @@ import (
 
 const workers = 8
 
+// Concurrency limits how many models do each thing at once; 0 means any number.
+type Concurrency struct {
+	Builds, BuildsPerNamespace, Upgrades int
+}
+
 // Setup adds the controller and its metrics to a manager that was made with [ManagerOptions].
-// At most maxBuilds models build at once; 0 means any number.
-func Setup(ctx context.Context, mgr manager.Manager, config plan.Config, maxBuilds int) error {
+func Setup(ctx context.Context, mgr manager.Manager, config plan.Config, limits Concurrency) error {
 	var queue workqueue.TypedRateLimitingInterface[reconcile.Request]
+	notify := func(model types.NamespacedName) { queue.Add(reconcile.Request{NamespacedName: model}) }
 	r := &reconciler{
-		config: config,
-		client: client.WithFieldOwner(mgr.GetClient(), v1alpha1.ManagedBy),
-		live:   mgr.GetAPIReader(),
-		events: mgr.GetEventRecorder(v1alpha1.ManagedBy),
-		slots:  slots.New(maxBuilds, func(model types.NamespacedName) { queue.Add(reconcile.Request{NamespacedName: model}) }),
+		config:   config,
+		client:   client.WithFieldOwner(mgr.GetClient(), v1alpha1.ManagedBy),
+		live:     mgr.GetAPIReader(),
+		events:   mgr.GetEventRecorder(v1alpha1.ManagedBy),
+		builds:   slots.New(limits.Builds, limits.BuildsPerNamespace, notify),
+		upgrades: slots.New(limits.Upgrades, 0, notify),
 	}
 	// Sources start once this operator leads, and before any model is reconciled.
 	takeOver := source.Func(func(ctx context.Context, q workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		queue = q
-		return errors.Join(r.countRunningBuilds(ctx), metrics.Registry.Register(collector{r.client, r.slots}))
+		return errors.Join(r.countHeldSlots(ctx), metrics.Registry.Register(collector{r.client, r.builds}))
 	})
 	return errors.Join(
 		mgr.GetFieldIndexer().IndexField(ctx, &batchv1.Job{}, modelIndex, modelName),
@@ -74,13 +80,13 @@ func Setup(ctx context.Context, mgr manager.Manager, config plan.Config, maxBuil
 	)
 }
 
-func (r *reconciler) countRunningBuilds(ctx context.Context) error {
+func (r *reconciler) countHeldSlots(ctx context.Context) error {
 	var models v1alpha1.RecommenderModelList
 	err := r.client.List(ctx, &models, client.UnsafeDisableDeepCopy)
 	for i := range models.Items {
-		if model := &models.Items[i]; plan.HoldsSlot(&model.Status) {
-			r.slots.Hold(client.ObjectKeyFromObject(model))
-		}
+		model := &models.Items[i]
+		settleSlot(r.builds, client.ObjectKeyFromObject(model), plan.HoldsSlot(&model.Status), false)
+		settleSlot(r.upgrades, client.ObjectKeyFromObject(model), model.Status.Upgrading, false)
 	}
 	return err
 }

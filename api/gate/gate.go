@@ -2,7 +2,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,24 +13,15 @@ import (
 // Headline is the metric by which revisions are shown and, by default, judged.
 const Headline = "ndcg@10"
 
-const (
-	defaultMaxShrink = 0.5
-	defaultMaxDrop   = 0.5
-
-	// A user's nDCG lies in [0, 1], so a mean m over n users has a variance under
-	// m/n. From n·m = 50, a fall by half is over three standard errors of the difference.
-	minEvidence = 50
-)
-
 // Check returns the ways in which a revision fails the gate: none if it may be served.
 func Check(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) []string {
 	var violations []string
-	check := func(field string, limits map[string]float64, fault func(metric string, value, limit float64) string) {
+	check := func(field string, limits map[string]float64, violation func(metric string, value, limit float64) string) {
 		for _, metric := range slices.Sorted(maps.Keys(limits)) {
 			if value, ok := info.Metrics[metric]; !ok {
 				violations = append(violations, fmt.Sprintf("gate.%s names %q, which was not measured (measured: %s)",
 					field, metric, strings.Join(slices.Sorted(maps.Keys(info.Metrics)), ", ")))
-			} else if text := fault(metric, value, limits[metric]); text != "" {
+			} else if text := violation(metric, value, limits[metric]); text != "" {
 				violations = append(violations, fmt.Sprintf("%s %s (gate.%s is %g)", metric, text, field, limits[metric]))
 			}
 		}
@@ -42,15 +32,9 @@ func Check(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) []string {
 	check("maximum", rules.Maximum, func(_ string, value, limit float64) string {
 		return when(value > limit, "is as high as %.4g", value)
 	})
-	check("maxDrop", allowedDrops(rules, info), func(metric string, value, limit float64) string {
-		if info.Previous == nil || info.Previous.Protocol != info.Protocol {
-			return ""
-		}
-		before, ok := info.Previous.Metrics[metric]
-		return when(ok && worsening(metric, before, value) > limit*before, "went from %.4g to %.4g", before, value)
-	})
-	if text := cmp.Or(shrinkage(rules, info), collapse(rules, info)); text != "" {
-		violations = append(violations, text)
+	check("maxDrop", rules.MaxDrop, func(metric string, _, limit float64) string { return totalDrop(info, metric, limit) })
+	if info.Previous != nil {
+		violations = append(violations, checkData(rules, info)...)
 	}
 	return violations
 }
@@ -61,50 +45,47 @@ func BeatsPopularity(info v1alpha1.RevisionInfo) bool {
 	return !measured || info.Metrics[Headline] > popularity
 }
 
-// allowedDrops adds to the gate's own limits the default one, which guards a refresh.
-func allowedDrops(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) map[string]float64 {
-	drops := map[string]float64{}
-	previous := info.Previous
-	if _, measured := info.Metrics[Headline]; measured && previous != nil && previous.SettingsDigest == info.SettingsDigest {
-		if float64(min(previous.EvaluatedUsers, info.EvaluatedUsers))*previous.Metrics[Headline] >= minEvidence {
-			drops[Headline] = defaultMaxDrop
-		}
+const notComparable = "cannot be compared with the served revision's, which was measured in another way and could not be measured again"
+
+// totalDrop holds a metric to an explicit gate.maxDrop, whether data or an edit caused its fall.
+func totalDrop(info v1alpha1.RevisionInfo, metric string, limit float64) string {
+	isError := metric == "rmse" || metric == "mae"
+	if info.Previous == nil || limit >= 1 && !isError {
+		return ""
 	}
-	maps.Copy(drops, rules.MaxDrop)
-	return drops
+	before, ok := servedMetric(info, metric)
+	if !ok {
+		return notComparable
+	}
+	after := info.Metrics[metric]
+	drop := before - after
+	if isError {
+		drop = -drop
+	}
+	return when(drop > limit*before, "went from %.4g to %.4g", before, after)
 }
 
-func worsening(metric string, before, after float64) float64 {
-	if metric == "rmse" || metric == "mae" {
-		return after - before
+// servedMetric returns the served revision's metric on the scale of info's own. Across protocols it
+// chain-links, as a price index does: the served settings' figure in the new protocol, times the
+// ratio between their figures on the served data and on the new.
+func servedMetric(info v1alpha1.RevisionInfo, metric string) (float64, bool) {
+	if value, ok := info.Previous.Metrics[metric]; ok && info.Previous.Protocol == info.Protocol {
+		return value, true
 	}
-	return before - after
-}
-
-func shrinkage(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) string {
-	previous, limit := info.Previous, defaultMaxShrink
+	c := info.Comparison
+	if c == nil || c.Baseline == nil || c.Control == nil {
+		return 0, false
+	}
+	value, ok := c.Remeasured[metric]
+	onServedData, onNewData := c.Baseline.Metrics[metric], c.Control.Metrics[metric]
 	switch {
-	case previous == nil:
-		return ""
-	case rules.MaxShrink != nil:
-		limit = *rules.MaxShrink
-	case previous.ReadingDigest != info.ReadingDigest:
-		return ""
+	case onServedData == 0:
+		return value, ok
+	case onNewData == 0 || value == 0:
+		return onServedData, ok // There is no ratio to link by, and the metric has lost all that it had.
+	default:
+		return value * onServedData / onNewData, ok
 	}
-	return when(float64(previous.Interactions-info.Interactions) > limit*float64(previous.Interactions),
-		"the data shrank from %d to %d interactions (gate.maxShrink is %g)", previous.Interactions, info.Interactions, limit)
-}
-
-// collapse catches a refresh that escapes the limit on drops because hardly any
-// user is left to evaluate, as when an export's user column has broken.
-func collapse(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) string {
-	previous := info.Previous
-	if previous == nil || rules.MaxShrink != nil || previous.SettingsDigest != info.SettingsDigest || previous.ReadingDigest != info.ReadingDigest {
-		return ""
-	}
-	return when(float64(previous.EvaluatedUsers)*previous.Metrics[Headline] >= minEvidence && 10*info.EvaluatedUsers < previous.EvaluatedUsers,
-		"the users who have enough data to be evaluated fell from %d to %d (setting gate.maxShrink allows this)",
-		previous.EvaluatedUsers, info.EvaluatedUsers)
 }
 
 func when(condition bool, format string, args ...any) string {

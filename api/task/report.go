@@ -2,8 +2,11 @@ package task
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
@@ -22,6 +25,15 @@ type Report struct {
 
 	// Revision is set by CheckData and Prepare.
 	Revision string `json:"revision,omitempty"`
+	// Stored says that the revision's files are all there. CheckData sets it.
+	Stored bool `json:"stored,omitempty"`
+	// Damage says which file of DamagedRevision, the served one, is missing or changed. CheckData sets both.
+	DamagedRevision string `json:"damagedRevision,omitempty"`
+	Damage          string `json:"damage,omitempty"`
+	// DataTime is when the data set's newest file was written. All tasks that list the data set it.
+	DataTime time.Time `json:"dataTime,omitzero"`
+	// MemoryNeeded is an unfinished build's estimate, in bytes.
+	MemoryNeeded int64 `json:"memoryNeeded,omitempty"`
 	// Info describes a whole revision.
 	Info *v1alpha1.RevisionInfo `json:"facts,omitempty"`
 }
@@ -40,7 +52,7 @@ func (r Report) Write() error {
 }
 
 // Marshal returns the report as JSON that fits a termination message. It
-// shortens texts as needed, and never what the gate judges.
+// shortens texts first, and never the figures of the revision or of the served one.
 func (r Report) Marshal() ([]byte, error) {
 	r.Info = r.Info.DeepCopy()
 	for {
@@ -62,6 +74,8 @@ func (r *Report) shorten() bool {
 		info.Warnings = info.Warnings[:len(info.Warnings)-1]
 	case info != nil && len(info.Popularity) > 1:
 		info.Popularity = map[string]float64{gate.Headline: info.Popularity[gate.Headline]}
+	case info != nil && info.Comparison != nil && info.Comparison.Control != nil && len(info.Comparison.Control.Metrics) > 1:
+		dropMetric(info.Comparison)
 	default:
 		return false
 	}
@@ -75,4 +89,15 @@ func ParseReport(message string) (Report, bool) {
 		return Report{}, false
 	}
 	return report, true
+}
+
+// dropMetric removes one of the control's metrics. A gate that names it then holds the revision back, and says why.
+func dropMetric(c *v1alpha1.Comparison) {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(c.Control.Metrics)), func(name string) bool { return name == gate.Headline })
+	name := slices.Max(names)
+	delete(c.Control.Metrics, name)
+	delete(c.Remeasured, name)
+	if c.Baseline != nil {
+		delete(c.Baseline.Metrics, name)
+	}
 }

@@ -30,9 +30,13 @@ func TestLargestReportKeepsWhatTheGateJudges(t *testing.T) {
 			all[fmt.Sprint(name, "@", at)] = 0.001 / 3
 		}
 	}
-	summary := v1alpha1.Summary{Metrics: all, Protocol: strings.Repeat("p", 200)}
+	summary := v1alpha1.Summary{Measurement: v1alpha1.Measurement{Metrics: all, Protocol: strings.Repeat("p", 200)}}
 	sent := &v1alpha1.RevisionInfo{Summary: summary, Previous: &summary, Popularity: all, Warnings: slices.Repeat([]string{strings.Repeat("w", 300)}, 20)}
+	sent.Comparison = &v1alpha1.Comparison{Control: &summary.Measurement, Baseline: &summary.Measurement, Remeasured: all}
 	got := roundTrip(t, task.Report{Info: sent}).Info
+	if c := got.Comparison; c.Control.Metrics[gate.Headline]*c.Baseline.Metrics[gate.Headline]*c.Remeasured[gate.Headline] == 0 {
+		t.Errorf("the comparison has lost its headline: %+v", c)
+	}
 	if !reflect.DeepEqual(got.Summary, summary) || !reflect.DeepEqual(*got.Previous, summary) || got.Popularity[gate.Headline] == 0 {
 		t.Errorf("got %+v", got)
 	}

@@ -29,12 +29,14 @@ type Kind string
 // and its ReadingDigest is still the spec's.
 const (
 	// CheckData lists the data set and catalogue, reads neither, and reports the
-	// Revision that they would make. It has little memory.
+	// Revision that they would make, whether that is Stored, and any Damage to
+	// Request.Served. It has little memory.
 	CheckData Kind = "look"
 
 	// Build makes the revision in one pod and reports its RevisionInfo. If the revision
-	// is stored and its checksums hold, it reports the stored RevisionInfo at once; a
-	// damaged one is made again, keeping its manifest's Previous if that can be read.
+	// is stored and its checksums hold, it is not made again. Either way it is
+	// compared with Request.Served. As the need for memory becomes known, the pod
+	// writes it in a Report, which outlives a kill.
 	Build Kind = "build"
 
 	// Prepare starts a sharded build. It reports RevisionInfo if it finds the revision
@@ -51,7 +53,8 @@ const (
 
 	// Find reports the RevisionInfo of the newest revision at Request.Location that was built
 	// with the spec's settings and that the gate accepts, or nothing if there is none.
-	// It reads only manifests, and is given no Data.
+	// Given Request.Keep, it reports the first of those that is whole or else, whatever its settings,
+	// the newest that the gate accepts and Request.Skip does not name. It is given no Data.
 	Find Kind = "find"
 
 	// Verify reads all that a serving pod would of Request.Revision, checks it,
@@ -77,6 +80,8 @@ const (
 	RequestEnv = "KINDRED_TASK"
 	// StorageEnv holds a serving pod's Access, as JSON.
 	StorageEnv = "KINDRED_STORAGE"
+	// CacheEnv names the folder in which a serving pod keeps its copy of the revision.
+	CacheEnv = "KINDRED_CACHE"
 	// ReportEnv holds the path of the file that becomes the termination message.
 	ReportEnv = "KINDRED_REPORT"
 
@@ -99,17 +104,24 @@ type Request struct {
 	// Location is the model's own prefix, ending in "/". A revision is at Location + name + "/".
 	Location string `json:"location"`
 
-	// Served goes into a new manifest as RevisionInfo.Previous. If it is nil, as after a
-	// lost status, the newest revision at Location that the gate accepts takes its place.
+	// Served is what a new revision is compared with. After a lost status it is nil, or only a
+	// name; if that names nothing, the newest revision at Location that the gate accepts takes its place.
 	Served *v1alpha1.Summary `json:"served,omitempty"`
+	// ServedLocation holds Served, if Location does not.
+	ServedLocation string `json:"servedLocation,omitempty"`
+
+	// ResizeAbove is the pod's memory limit in bytes, if the operator would raise that. A build
+	// that needs more stops at once, and reports only its Revision and MemoryNeeded.
+	ResizeAbove int64 `json:"resizeAbove,omitempty"`
 
 	// Revision is set for Shard, Publish and Verify.
 	Revision string `json:"revision,omitempty"`
 	// Shard counts from 0 to Spec.Build.Shards-1.
 	Shard int `json:"-"`
 
-	// Keep and Spare are set for Clean.
+	// Keep and Spare are set for Clean; Keep and Skip may be for Find.
 	Keep  []string `json:"keep,omitempty"`
+	Skip  []string `json:"skip,omitempty"`
 	Spare int      `json:"spare,omitempty"`
 }
 

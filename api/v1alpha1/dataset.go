@@ -48,6 +48,7 @@ type Dataset struct {
 	ExcludeUsers []Scalar `json:"excludeUsers,omitempty"`
 
 	// Keeps only the rows within this time of the newest, such as 90d.
+	// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]')",message="write a time above zero, or leave the field out"
 	// +optional
 	Window Duration `json:"window,omitempty"`
 
@@ -57,6 +58,7 @@ type Dataset struct {
 	EventWeights map[string]float64 `json:"eventWeights,omitempty"`
 
 	// The age, counted from the newest row, at which a value is halved, such as 30d.
+	// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]')",message="write a time above zero, or leave the field out"
 	// +optional
 	HalfLife Duration `json:"halfLife,omitempty"`
 

@@ -93,7 +93,7 @@ type Spec struct {
 	// +optional
 	Exports []Export `json:"exports,omitempty"`
 
-	// When to look for new data.
+	// When to check for new data.
 	// +optional
 	Refresh Refresh `json:"refresh,omitzero"`
 
@@ -101,7 +101,7 @@ type Spec struct {
 	// +optional
 	Rebuild Scalar `json:"rebuild,omitempty"`
 
-	// Starts no builds and no looks for new data. A running build finishes, and serving goes on.
+	// Starts no builds and no checks for new data. A running build finishes, and serving goes on.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
@@ -245,15 +245,15 @@ type Gate struct {
 	Maximum map[string]float64 `json:"maximum,omitempty"`
 
 	// The largest share by which each named metric may be worse than the served
-	// revision's, such as `{ndcg@10: 0.1}`, where both were measured alike.
-	// Default: 0.5 for ndcg@10, when only the data changed and enough users were measured to tell.
+	// revision's, such as `{ndcg@10: 0.1}`. Default: 0.5 for ndcg@10, of the fall
+	// that new data causes, when enough users were measured to tell.
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule="self.all(m, self[m] >= 0.0 && self[m] <= 1.0)",message="a drop is a share from 0 to 1: write 0.1 for 10%"
 	// +optional
 	MaxDrop map[string]float64 `json:"maxDrop,omitempty"`
 
-	// The largest share of the served revision's interactions that may be gone; 1 allows any.
-	// Default: 0.5, unless `dataset` itself was edited.
+	// The largest share of the served revision's interactions, or of its catalogue's values, that may be gone; 1 allows any.
+	// Default: 0.5, of the loss that new data causes.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1
 	// +optional
@@ -279,10 +279,10 @@ type Export struct {
 	N int32 `json:"length,omitempty"`
 }
 
-// Refresh says when to look for new data. Unchanged data builds nothing.
+// Refresh says when to check for new data. Unchanged data builds nothing.
 type Refresh struct {
 	// A cron schedule, such as "0 3 * * *", "@daily" or "@every 6h". Default: never.
-	// To look now, change the annotation kindred.dev/refresh.
+	// To check now, change the annotation kindred.dev/refresh.
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:XValidation:rule="self.matches('^(@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [0-9.hms]+)|[^ =]+( +[^ =]+){4})$')",message="write five cron fields such as '0 3 * * *', or @daily, or '@every 6h'; a time zone goes in timeZone"
 	// +optional
@@ -292,4 +292,9 @@ type Refresh struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	TimeZone string `json:"timeZone,omitempty"`
+
+	// The model is not Fresh once the data set's newest file, as of the last check, is older than this. Default: no limit.
+	// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]')",message="write a time above zero, or leave the field out"
+	// +optional
+	MaxAge Duration `json:"maxAge,omitempty"`
 }

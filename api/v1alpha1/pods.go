@@ -10,7 +10,8 @@ type Build struct {
 	// +optional
 	Shards int32 `json:"shards,omitempty"`
 
-	// Each pod's resources. Default: requests of 250m CPU and 512Mi, limits of 2 CPUs and 2Gi.
+	// Each pod's resources. Default: requests of 250m CPU and 512Mi, limits of 1 CPU and 2Gi.
+	// With no memory limit set, the pod gets more where the data needs it. The administrator may set other defaults, and ceilings.
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
 
@@ -42,8 +43,9 @@ type Serving struct {
 	// +optional
 	Revision string `json:"revision,omitempty"`
 
-	// Each pod's resources. Default: a request of 20m CPU and a limit of 2; a
+	// Each pod's resources. Default: a request of 20m CPU and a limit of 1; a
 	// request of 64Mi and a limit of 512Mi, each plus the revision's size.
+	// Raise the CPU request before an autoscaler targets a percentage of it.
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
 

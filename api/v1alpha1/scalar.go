@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"kindred.dev/kindred/engine/parse"
 )
 
@@ -49,6 +51,12 @@ type Quantity string
 
 // UnmarshalJSON takes a string or a number.
 func (q *Quantity) UnmarshalJSON(data []byte) error { return (*Scalar)(q).UnmarshalJSON(data) }
+
+// Value returns the amount, which is 0 if q is empty.
+func (q Quantity) Value() resource.Quantity {
+	value, _ := resource.ParseQuantity(string(q)) // The schema lets through nothing else.
+	return value
+}
 
 // Duration is a length of time in years, weeks, days, hours, minutes and seconds, such as 90d or 1h30m.
 //

@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // The types of a model's conditions.
 const (
-	// Ready is true when this generation is built and served.
+	// Ready is true when this generation is built, and every pod that it asks for answers.
 	Ready = "Ready"
 	// Available is true when some revision answers.
 	Available = "Available"
@@ -12,7 +12,7 @@ const (
 	Reconciling = "Reconciling"
 	// Stalled is true when Ready will not come until something is fixed.
 	Stalled = "Stalled"
-	// Fresh is true when the last look for new data ended well.
+	// Fresh is true when the newest data is built and served, and is within refresh.maxAge.
 	Fresh = "Fresh"
 )
 
@@ -28,6 +28,11 @@ type Status struct {
 	// +listMapKey=type
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// What is not a failure but needs attention, such as a setting above the administrator's limit.
+	// +listType=atomic
+	// +optional
+	Warnings []string `json:"warnings,omitempty"`
 
 	// The revision that was last rolled out to every pod.
 	// +optional
@@ -74,11 +79,27 @@ type Status struct {
 	// +optional
 	Target *Target `json:"target,omitempty"`
 
+	// Whether the serving pods are being replaced because the operator or its settings changed.
+	// +optional
+	Upgrading bool `json:"upgrading,omitempty"`
+
 	// A digest of the spec's build settings when a build last succeeded.
 	// +optional
 	BuiltSpec string `json:"builtSpec,omitempty"`
 
-	// When the data was last looked at.
+	// The memory that the data was found to need, where that is above the default. Builds get it unless `build.resources` sets a limit.
+	// +optional
+	BuildMemory Quantity `json:"buildMemory,omitempty"`
+
+	// The Job of the last build, which is kept for its logs.
+	// +optional
+	LastBuildJob string `json:"lastBuildJob,omitempty"`
+
+	// When the data set's newest file was written, as of the last check.
+	// +optional
+	DataTime *metav1.Time `json:"dataTime,omitempty"`
+
+	// When the last check for new data began.
 	// +optional
 	LastRefreshTime *metav1.Time `json:"lastRefreshTime,omitempty"`
 
@@ -86,7 +107,7 @@ type Status struct {
 	// +optional
 	LastRefreshRequest string `json:"lastRefreshRequest,omitempty"`
 
-	// The current or last build, or look for new data.
+	// The current or last build, or check for new data.
 	// +optional
 	Build *TaskStatus `json:"build,omitempty"`
 
@@ -94,7 +115,7 @@ type Status struct {
 	// +optional
 	Verification *TaskStatus `json:"verification,omitempty"`
 
-	// The search for a stored revision to serve while the first build is under way, as after a restore. It has the fields of `build`.
+	// The search for a stored revision to serve, after a restore or in place of a damaged one. It has the fields of `build`.
 	// +optional
 	Recovery *TaskStatus `json:"recovery,omitempty"`
 
@@ -105,125 +126,6 @@ type Status struct {
 	// How many Jobs have been started. It makes their names unique.
 	// +optional
 	JobCount int64 `json:"jobCount,omitempty"`
-}
-
-// Summary is what the gate needs to know of a revision.
-type Summary struct {
-	// The revision's name.
-	// +required
-	Revision string `json:"revision"`
-
-	// How many users it knows.
-	// +optional
-	Users int64 `json:"users,omitempty"`
-
-	// How many items it knows.
-	// +optional
-	Items int64 `json:"items,omitempty"`
-
-	// How many pairs of user and item it holds.
-	// +optional
-	Interactions int64 `json:"interactions,omitempty"`
-
-	// Its quality on held-out data.
-	// +optional
-	Metrics map[string]float64 `json:"metrics,omitempty"`
-
-	// How many users the metrics rest on.
-	// +optional
-	EvaluatedUsers int64 `json:"evaluatedUsers,omitempty"`
-
-	// How the metrics were measured. Only those of equal protocols are compared.
-	// +optional
-	Protocol string `json:"protocol,omitempty"`
-
-	// A digest of `dataset`: its address and how it is read.
-	// +optional
-	ReadingDigest string `json:"readingDigest,omitempty"`
-
-	// A digest of all that names the revision, except the data itself and `rebuild`.
-	// +optional
-	SettingsDigest string `json:"settingsDigest,omitempty"`
-
-	// Whether the data had a `_SUCCESS` file beside it.
-	// +optional
-	SuccessMarker bool `json:"successMarker,omitempty"`
-}
-
-// RevisionInfo are what a revision's manifest says of it.
-type RevisionInfo struct {
-	Summary `json:",inline"`
-
-	// When it was built.
-	// +optional
-	Time metav1.Time `json:"time,omitzero"`
-
-	// How long the build took.
-	// +optional
-	BuildSeconds float64 `json:"buildSeconds,omitempty"`
-
-	// The size of what a serving pod loads.
-	// +optional
-	Bytes int64 `json:"bytes,omitempty"`
-
-	// The metrics of recommending the most popular items to everyone.
-	// +optional
-	Popularity map[string]float64 `json:"popularity,omitempty"`
-
-	// The settings that tuning chose, named as in the spec. `values` is `dataset.values`.
-	// +optional
-	Tuned *Tuned `json:"tuned,omitempty"`
-
-	// The names of the exported files in the revision's folder.
-	// +listType=atomic
-	// +optional
-	Exports []string `json:"exports,omitempty"`
-
-	// What the build skipped or doubted.
-	// +listType=atomic
-	// +optional
-	Warnings []string `json:"warnings,omitempty"`
-
-	// The name, counts and metrics of the revision that was served when this one was built.
-	// +optional
-	Previous *Summary `json:"previous,omitempty"`
-}
-
-// Tuned holds the settings that tuning chose, as they would be written in the spec.
-type Tuned struct {
-	Algorithm `json:",inline"`
-
-	// The choice for dataset.values.
-	// +optional
-	Values string `json:"values,omitempty"`
-}
-
-// Verdict is what the gate says of a revision.
-type Verdict string
-
-// The verdicts.
-const (
-	Accepted Verdict = "Accepted"
-	Rejected Verdict = "Rejected"
-	// Overridden marks a revision that fails the gate now, but was served or accepted before.
-	Overridden Verdict = "Overridden"
-)
-
-// HistoryEntry is a kept revision.
-type HistoryEntry struct {
-	RevisionInfo `json:",inline"`
-
-	// The prefix that holds the revision's folder.
-	// +required
-	Location string `json:"location"`
-
-	// Accepted or Rejected by the gate; Overridden if it fails the gate now, but was served or accepted before.
-	// +required
-	Verdict Verdict `json:"verdict"`
-
-	// Why it fails the gate, or that it does no better than popularity.
-	// +optional
-	Message string `json:"message,omitempty"`
 }
 
 // Target is a revision, and the means by which serving pods reach it.
@@ -245,10 +147,10 @@ type Target struct {
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 }
 
-// TaskState is how far a piece of work has come.
+// TaskState is how far a task has come.
 type TaskState string
 
-// The states of work.
+// The states of a task.
 const (
 	Waiting   TaskState = "Waiting"
 	Running   TaskState = "Running"
@@ -258,7 +160,7 @@ const (
 
 // TaskStatus is something that is done by Jobs, and retried until it succeeds.
 type TaskStatus struct {
-	// The step: look, build, prepare, shard, publish, find, verify or clean.
+	// The step: look (a check for new data), build, prepare, shard, publish, find, verify or clean.
 	// +required
 	Task string `json:"task"`
 
@@ -270,17 +172,25 @@ type TaskStatus struct {
 	// +required
 	Since metav1.Time `json:"since"`
 
-	// A digest of what was asked for. Work is abandoned when this no longer matches the spec.
+	// A digest of what was asked for. The task is abandoned when this no longer matches the spec.
 	// +optional
 	SpecHash string `json:"goal,omitempty"`
 
-	// The Job, whose pods have the logs.
+	// The Job, whose pods have the logs. After a check that found no new data, that of the last build.
 	// +optional
 	Job string `json:"job,omitempty"`
 
-	// The revision that is being verified, or made by a sharded build.
+	// The revision that is being verified, or built.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+
+	// Whether that revision is stored already, so that its build needs no slot.
+	// +optional
+	Stored bool `json:"stored,omitempty"`
+
+	// A digest of the revision, resources and image with which a build ran out of memory. It is not tried again with those.
+	// +optional
+	FailedInputs string `json:"failedInputs,omitempty"`
 
 	// How many attempts in a row have failed.
 	// +optional

@@ -1091,8 +1091,9 @@ spec:
                         x-kubernetes-list-type: atomic
                     type: object
                   resources:
-                    description: 'Each pod''s resources. Default: requests of 250m
-                      CPU and 512Mi, limits of 2 CPUs and 2Gi.'
+                    description: |-
+                      Each pod's resources. Default: requests of 250m CPU and 512Mi, limits of 1 CPU and 2Gi.
+                      With no memory limit set, the pod gets more where the data needs it. The administrator may set other defaults, and ceilings.
                     properties:
                       limits:
                         additionalProperties:
@@ -1291,6 +1292,9 @@ spec:
                     maxLength: 32
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?[ywdhms])+$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a time above zero, or leave the field out
+                      rule: self.matches('[1-9]')
                   header:
                     description: 'Whether the first row names the columns. Default:
                       detected.'
@@ -1391,6 +1395,9 @@ spec:
                     maxLength: 32
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?[ywdhms])+$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a time above zero, or leave the field out
+                      rule: self.matches('[1-9]')
                 required:
                 - uri
                 type: object
@@ -1507,8 +1514,8 @@ spec:
                       type: number
                     description: |-
                       The largest share by which each named metric may be worse than the served
-                      revision's, such as `{ndcg@10: 0.1}`, where both were measured alike.
-                      Default: 0.5 for ndcg@10, when only the data changed and enough users were measured to tell.
+                      revision's, such as `{ndcg@10: 0.1}`. Default: 0.5 for ndcg@10, of the fall
+                      that new data causes, when enough users were measured to tell.
                     maxProperties: 16
                     type: object
                     x-kubernetes-validations:
@@ -1516,8 +1523,8 @@ spec:
                       rule: self.all(m, self[m] >= 0.0 && self[m] <= 1.0)
                   maxShrink:
                     description: |-
-                      The largest share of the served revision's interactions that may be gone; 1 allows any.
-                      Default: 0.5, unless `dataset` itself was edited.
+                      The largest share of the served revision's interactions, or of its catalogue's values, that may be gone; 1 allows any.
+                      Default: 0.5, of the loss that new data causes.
                     maximum: 1
                     minimum: 0
                     type: number
@@ -1590,12 +1597,22 @@ spec:
                   the same data.
                 x-kubernetes-preserve-unknown-fields: true
               refresh:
-                description: When to look for new data.
+                description: When to check for new data.
                 properties:
+                  maxAge:
+                    description: 'The model is not Fresh once the data set''s newest
+                      file, as of the last check, is older than this. Default: no
+                      limit.'
+                    maxLength: 32
+                    pattern: ^([0-9]{1,9}(\.[0-9]+)?[ywdhms])+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a time above zero, or leave the field out
+                      rule: self.matches('[1-9]')
                   schedule:
                     description: |-
                       A cron schedule, such as "0 3 * * *", "@daily" or "@every 6h". Default: never.
-                      To look now, change the annotation kindred.dev/refresh.
+                      To check now, change the annotation kindred.dev/refresh.
                     maxLength: 128
                     type: string
                     x-kubernetes-validations:
@@ -2722,8 +2739,9 @@ spec:
                     type: integer
                   resources:
                     description: |-
-                      Each pod's resources. Default: a request of 20m CPU and a limit of 2; a
+                      Each pod's resources. Default: a request of 20m CPU and a limit of 1; a
                       request of 64Mi and a limit of 512Mi, each plus the revision's size.
+                      Raise the CPU request before an autoscaler targets a percentage of it.
                     properties:
                       limits:
                         additionalProperties:
@@ -2883,7 +2901,7 @@ spec:
                       rule: self.matches('^s3://[^/@:]+(/.*)?$')
                 type: object
               suspend:
-                description: Starts no builds and no looks for new data. A running
+                description: Starts no builds and no checks for new data. A running
                   build finishes, and serving goes on.
                 type: boolean
               tuning:
@@ -2928,18 +2946,24 @@ spec:
             description: What has been built, and what is served.
             properties:
               build:
-                description: The current or last build, or look for new data.
+                description: The current or last build, or check for new data.
                 properties:
+                  failedInputs:
+                    description: A digest of the revision, resources and image with
+                      which a build ran out of memory. It is not tried again with
+                      those.
+                    type: string
                   failures:
                     description: How many attempts in a row have failed.
                     format: int32
                     type: integer
                   goal:
-                    description: A digest of what was asked for. Work is abandoned
+                    description: A digest of what was asked for. The task is abandoned
                       when this no longer matches the spec.
                     type: string
                   job:
-                    description: The Job, whose pods have the logs.
+                    description: The Job, whose pods have the logs. After a check
+                      that found no new data, that of the last build.
                     type: string
                   message:
                     description: The cause of the last failure, and what to do about
@@ -2953,8 +2977,7 @@ spec:
                     format: date-time
                     type: string
                   revision:
-                    description: The revision that is being verified, or made by a
-                      sharded build.
+                    description: The revision that is being verified, or built.
                     type: string
                   since:
                     description: When the state began.
@@ -2963,15 +2986,25 @@ spec:
                   state:
                     description: Waiting, Running, Failed or Succeeded.
                     type: string
+                  stored:
+                    description: Whether that revision is stored already, so that
+                      its build needs no slot.
+                    type: boolean
                   task:
-                    description: 'The step: look, build, prepare, shard, publish,
-                      find, verify or clean.'
+                    description: 'The step: look (a check for new data), build, prepare,
+                      shard, publish, find, verify or clean.'
                     type: string
                 required:
                 - since
                 - state
                 - task
                 type: object
+              buildMemory:
+                description: The memory that the data was found to need, where that
+                  is above the default. Builds get it unless `build.resources` sets
+                  a limit.
+                pattern: ^([0-9]{1,18}(\.[0-9]{0,9})?|\.[0-9]{1,9})([KMGTPE]i|[mkMGTPE]|e[0-9]{1,2})?$
+                x-kubernetes-int-or-string: true
               builtSpec:
                 description: A digest of the spec's build settings when a build last
                   succeeded.
@@ -2980,16 +3013,22 @@ spec:
                 description: The removal of old revisions, until it succeeds. It has
                   the fields of `build`.
                 properties:
+                  failedInputs:
+                    description: A digest of the revision, resources and image with
+                      which a build ran out of memory. It is not tried again with
+                      those.
+                    type: string
                   failures:
                     description: How many attempts in a row have failed.
                     format: int32
                     type: integer
                   goal:
-                    description: A digest of what was asked for. Work is abandoned
+                    description: A digest of what was asked for. The task is abandoned
                       when this no longer matches the spec.
                     type: string
                   job:
-                    description: The Job, whose pods have the logs.
+                    description: The Job, whose pods have the logs. After a check
+                      that found no new data, that of the last build.
                     type: string
                   message:
                     description: The cause of the last failure, and what to do about
@@ -3003,8 +3042,7 @@ spec:
                     format: date-time
                     type: string
                   revision:
-                    description: The revision that is being verified, or made by a
-                      sharded build.
+                    description: The revision that is being verified, or built.
                     type: string
                   since:
                     description: When the state began.
@@ -3013,9 +3051,13 @@ spec:
                   state:
                     description: Waiting, Running, Failed or Succeeded.
                     type: string
+                  stored:
+                    description: Whether that revision is stored already, so that
+                      its build needs no slot.
+                    type: boolean
                   task:
-                    description: 'The step: look, build, prepare, shard, publish,
-                      find, verify or clean.'
+                    description: 'The step: look (a check for new data), build, prepare,
+                      shard, publish, find, verify or clean.'
                     type: string
                 required:
                 - since
@@ -3082,6 +3124,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              dataTime:
+                description: When the data set's newest file was written, as of the
+                  last check.
+                format: date-time
+                type: string
               history:
                 description: The kept revisions, latest first.
                 items:
@@ -3094,6 +3141,95 @@ spec:
                       description: The size of what a serving pod loads.
                       format: int64
                       type: integer
+                    catalogValues:
+                      description: How many pairs of item and attribute have a value
+                        in its catalogue.
+                      format: int64
+                      type: integer
+                    comparison:
+                      description: What the gate needs to tell the effect of new data
+                        from that of an edit.
+                      properties:
+                        baseline:
+                          description: The figures of `previous`, measured again as
+                            `control` is. Absent if its own were measured so.
+                          properties:
+                            catalogValues:
+                              description: How many pairs of item and attribute have
+                                a value in its catalogue.
+                              format: int64
+                              type: integer
+                            evaluatedUsers:
+                              description: How many users the metrics rest on.
+                              format: int64
+                              type: integer
+                            interactions:
+                              description: How many pairs of user and item it holds.
+                              format: int64
+                              type: integer
+                            items:
+                              description: How many items it knows.
+                              format: int64
+                              type: integer
+                            metrics:
+                              additionalProperties:
+                                type: number
+                              description: Its quality on held-out data.
+                              type: object
+                            protocol:
+                              description: How the metrics were measured. Only those
+                                of equal protocols are compared.
+                              type: string
+                          type: object
+                        control:
+                          description: The figures of the settings of `previous` on
+                            this revision's data.
+                          properties:
+                            catalogValues:
+                              description: How many pairs of item and attribute have
+                                a value in its catalogue.
+                              format: int64
+                              type: integer
+                            evaluatedUsers:
+                              description: How many users the metrics rest on.
+                              format: int64
+                              type: integer
+                            interactions:
+                              description: How many pairs of user and item it holds.
+                              format: int64
+                              type: integer
+                            items:
+                              description: How many items it knows.
+                              format: int64
+                              type: integer
+                            metrics:
+                              additionalProperties:
+                                type: number
+                              description: Its quality on held-out data.
+                              type: object
+                            protocol:
+                              description: How the metrics were measured. Only those
+                                of equal protocols are compared.
+                              type: string
+                          type: object
+                        remeasured:
+                          additionalProperties:
+                            type: number
+                          description: 'With `baseline`: the metrics of `control`,
+                            measured again as this revision''s are.'
+                          type: object
+                        sameCatalog:
+                          description: The same for the catalogue.
+                          type: boolean
+                        sameData:
+                          description: 'Whether new data played no part: the files
+                            are those of `previous`, or `dataset.uri` was edited.'
+                          type: boolean
+                      type: object
+                    damage:
+                      description: Which of its files is missing or changed, if one
+                        is.
+                      type: string
                     evaluatedUsers:
                       description: How many users the metrics rest on.
                       format: int64
@@ -3133,8 +3269,13 @@ spec:
                       type: object
                     previous:
                       description: The name, counts and metrics of the revision that
-                        was served when this one was built.
+                        was served when this one was last built or reused.
                       properties:
+                        catalogValues:
+                          description: How many pairs of item and attribute have a
+                            value in its catalogue.
+                          format: int64
+                          type: integer
                         evaluatedUsers:
                           description: How many users the metrics rest on.
                           format: int64
@@ -3185,6 +3326,10 @@ spec:
                     readingDigest:
                       description: 'A digest of `dataset`: its address and how it
                         is read.'
+                      type: string
+                    repairedAt:
+                      description: When it was last found whole after damage.
+                      format: date-time
                       type: string
                     revision:
                       description: The revision's name.
@@ -3307,6 +3452,10 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    wasAccepted:
+                      description: Whether the gate has ever accepted it. Only such
+                        a revision takes the place of a damaged one.
+                      type: boolean
                   required:
                   - location
                   - revision
@@ -3319,12 +3468,15 @@ spec:
                   unique.
                 format: int64
                 type: integer
+              lastBuildJob:
+                description: The Job of the last build, which is kept for its logs.
+                type: string
               lastRefreshRequest:
                 description: The value of the annotation kindred.dev/refresh that
                   was last acted on.
                 type: string
               lastRefreshTime:
-                description: When the data was last looked at.
+                description: When the last check for new data began.
                 format: date-time
                 type: string
               latestRevision:
@@ -3341,19 +3493,25 @@ spec:
                 format: int32
                 type: integer
               recovery:
-                description: The search for a stored revision to serve while the first
-                  build is under way, as after a restore. It has the fields of `build`.
+                description: The search for a stored revision to serve, after a restore
+                  or in place of a damaged one. It has the fields of `build`.
                 properties:
+                  failedInputs:
+                    description: A digest of the revision, resources and image with
+                      which a build ran out of memory. It is not tried again with
+                      those.
+                    type: string
                   failures:
                     description: How many attempts in a row have failed.
                     format: int32
                     type: integer
                   goal:
-                    description: A digest of what was asked for. Work is abandoned
+                    description: A digest of what was asked for. The task is abandoned
                       when this no longer matches the spec.
                     type: string
                   job:
-                    description: The Job, whose pods have the logs.
+                    description: The Job, whose pods have the logs. After a check
+                      that found no new data, that of the last build.
                     type: string
                   message:
                     description: The cause of the last failure, and what to do about
@@ -3367,8 +3525,7 @@ spec:
                     format: date-time
                     type: string
                   revision:
-                    description: The revision that is being verified, or made by a
-                      sharded build.
+                    description: The revision that is being verified, or built.
                     type: string
                   since:
                     description: When the state began.
@@ -3377,9 +3534,13 @@ spec:
                   state:
                     description: Waiting, Running, Failed or Succeeded.
                     type: string
+                  stored:
+                    description: Whether that revision is stored already, so that
+                      its build needs no slot.
+                    type: boolean
                   task:
-                    description: 'The step: look, build, prepare, shard, publish,
-                      find, verify or clean.'
+                    description: 'The step: look (a check for new data), build, prepare,
+                      shard, publish, find, verify or clean.'
                     type: string
                 required:
                 - since
@@ -3495,6 +3656,10 @@ spec:
               tokenSecret:
                 description: The Secret whose key `token` holds the API's bearer token.
                 type: string
+              upgrading:
+                description: Whether the serving pods are being replaced because the
+                  operator or its settings changed.
+                type: boolean
               url:
                 description: The API's address within the cluster.
                 type: string
@@ -3502,16 +3667,22 @@ spec:
                 description: The check of a pinned revision or of new credentials,
                   until it succeeds. It has the fields of `build`.
                 properties:
+                  failedInputs:
+                    description: A digest of the revision, resources and image with
+                      which a build ran out of memory. It is not tried again with
+                      those.
+                    type: string
                   failures:
                     description: How many attempts in a row have failed.
                     format: int32
                     type: integer
                   goal:
-                    description: A digest of what was asked for. Work is abandoned
+                    description: A digest of what was asked for. The task is abandoned
                       when this no longer matches the spec.
                     type: string
                   job:
-                    description: The Job, whose pods have the logs.
+                    description: The Job, whose pods have the logs. After a check
+                      that found no new data, that of the last build.
                     type: string
                   message:
                     description: The cause of the last failure, and what to do about
@@ -3525,8 +3696,7 @@ spec:
                     format: date-time
                     type: string
                   revision:
-                    description: The revision that is being verified, or made by a
-                      sharded build.
+                    description: The revision that is being verified, or built.
                     type: string
                   since:
                     description: When the state began.
@@ -3535,15 +3705,26 @@ spec:
                   state:
                     description: Waiting, Running, Failed or Succeeded.
                     type: string
+                  stored:
+                    description: Whether that revision is stored already, so that
+                      its build needs no slot.
+                    type: boolean
                   task:
-                    description: 'The step: look, build, prepare, shard, publish,
-                      find, verify or clean.'
+                    description: 'The step: look (a check for new data), build, prepare,
+                      shard, publish, find, verify or clean.'
                     type: string
                 required:
                 - since
                 - state
                 - task
                 type: object
+              warnings:
+                description: What is not a failure but needs attention, such as a
+                  setting above the administrator's limit.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -38,6 +38,7 @@ rules:
     resources:
     - pods
     verbs:
+    - delete
     - list
     - watch
   - apiGroups:

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -15,8 +16,13 @@ import (
 
 // bucket does what package task promises of each kind of Job, with no real data.
 type bucket struct {
-	data   data
-	stored map[string]manifest
+	data     data
+	dataGone bool
+	dataTime time.Time
+	// memory is what a build needs, in bytes.
+	memory int64
+
+	stored map[string]*manifest
 	builds int
 }
 
@@ -27,77 +33,143 @@ type data struct {
 }
 
 type manifest struct {
-	*v1alpha1.RevisionInfo
-	order int
+	v1alpha1.RevisionInfo
+	spec    spec
+	data    data
+	order   int
+	damaged bool
 }
 
+func (b *bucket) intact(name string) bool { return b.stored[name] != nil && !b.stored[name].damaged }
+
 func (b *bucket) run(request task.Request, now time.Time) task.Report {
-	name := b.name(request.Spec)
 	switch request.Kind {
-	case task.Build:
-		return b.build(name, request, now)
+	case task.CheckData, task.Build, task.Prepare:
+		if b.dataGone {
+			return task.Report{Reason: string(fault.NotFound), Message: "there is no data"}
+		}
+		report := b.start(request, now)
+		report.Revision, report.DataTime = b.name(request.Spec), b.dataTime
+		return report
 	case task.Publish:
 		return b.build(request.Revision, request, now)
-	case task.CheckData:
-		return task.Report{Revision: name}
-	case task.Prepare:
-		return task.Report{Revision: name, Info: b.stored[name].RevisionInfo}
 	case task.Verify:
-		if found, ok := b.stored[request.Revision]; ok {
-			return task.Report{Info: found.RevisionInfo}
+		if b.intact(request.Revision) {
+			return task.Report{Info: &b.stored[request.Revision].RevisionInfo}
 		}
-		return task.Report{Reason: string(fault.NotFound), Message: "there is no revision " + request.Revision}
+		return task.Report{Reason: string(fault.NotFound), Message: "there is no whole revision " + request.Revision}
 	case task.Find:
-		for _, info := range b.accepted(request.Spec.Gate) {
-			if info.SettingsDigest == settingsOf(request.Spec) {
-				return task.Report{Info: info}
-			}
-		}
+		return task.Report{Info: b.find(request)}
 	case task.Clean:
 		b.clean(request)
 	}
 	return task.Report{}
 }
 
-func settingsOf(s spec) string { return workload.Digest(s.Dataset, s.Algorithm) }
+func (b *bucket) start(request task.Request, now time.Time) task.Report {
+	switch name := b.name(request.Spec); {
+	case request.Kind == task.CheckData:
+		report := task.Report{Stored: b.intact(name)}
+		if served := request.Served; served != nil && !b.intact(served.Revision) {
+			report.DamagedRevision, report.Damage = served.Revision, "its table is missing"
+		}
+		return report
+	case !b.intact(name) && request.ResizeAbove > 0 && b.memory > request.ResizeAbove:
+		return task.Report{MemoryNeeded: b.memory}
+	case request.Kind == task.Build || b.intact(name):
+		return b.build(name, request, now)
+	default:
+		return task.Report{}
+	}
+}
+
+func settingsOf(s spec) string { return workload.Digest(s.Dataset, s.Algorithm, s.Evaluation) }
 
 func (b *bucket) name(s spec) string {
 	return "r" + workload.Digest(settingsOf(s), s.Rebuild, b.data.version)[:8]
 }
 
-func (b *bucket) build(name string, request task.Request, now time.Time) task.Report {
-	if _, whole := b.stored[name]; !whole {
-		info := fake.RevisionInfo(name, now)
-		info.SettingsDigest, info.ReadingDigest = settingsOf(request.Spec), workload.Digest(request.Spec.Dataset)
-		info.Interactions, info.Metrics[gate.Headline], info.Previous = b.data.interactions, b.data.quality, request.Served
-		if accepted := b.accepted(request.Spec.Gate); info.Previous == nil && len(accepted) > 0 {
-			info.Previous = &accepted[0].Summary
-		}
-		if b.builds++; b.stored == nil {
-			b.stored = map[string]manifest{}
-		}
-		b.stored[name] = manifest{info, b.builds}
+// measure stands in for a build. Three edits matter: a window leaves a quarter
+// of the data, k: 3 is a poor setting, and each seed is a protocol with its own scale.
+func measure(s spec, seed int64, d data) *v1alpha1.Measurement {
+	m := fake.RevisionInfo("", time.Time{}).Measurement
+	m.Interactions, m.Protocol, m.Metrics[gate.Headline] = d.interactions, fmt.Sprint("seed ", seed), d.quality*float64(1+seed)
+	if s.Dataset.Window != "" {
+		m.Interactions /= 4
 	}
-	return task.Report{Info: b.stored[name].RevisionInfo}
+	if s.K == 3 {
+		m.Metrics[gate.Headline] *= 0.4
+	}
+	return &m
+}
+
+func (b *bucket) build(name string, request task.Request, now time.Time) task.Report {
+	built := b.stored[name]
+	if !b.intact(name) {
+		b.builds++
+		built = &manifest{RevisionInfo: *fake.RevisionInfo(name, now), spec: request.Spec, data: b.data, order: b.builds}
+		if old := b.stored[name]; old != nil {
+			built.data, built.Previous, built.Comparison = old.data, old.Previous, old.Comparison
+		}
+		built.SettingsDigest, built.ReadingDigest = settingsOf(request.Spec), workload.Digest(request.Spec.Dataset)
+		built.Measurement = *measure(request.Spec, request.Spec.Evaluation.Seed, built.data)
+		built.RevisionInfo = b.compare(built, request)
+		b.stored[name] = built
+	}
+	return task.Report{Info: new(b.compare(built, request))}
+}
+
+func (b *bucket) compare(built *manifest, request task.Request) v1alpha1.RevisionInfo {
+	info := built.RevisionInfo
+	var served *manifest
+	if request.Served != nil {
+		served = b.stored[request.Served.Revision]
+	}
+	if accepted := b.accepted(request.Spec.Gate); served == nil && len(accepted) > 0 {
+		served = accepted[0]
+	}
+	if served == nil || served.Revision == built.Revision {
+		return info
+	}
+	seed := served.spec.Evaluation.Seed
+	info.Previous, info.Comparison = &served.Summary, &v1alpha1.Comparison{SameData: served.data == built.data, SameCatalog: true}
+	if c := info.Comparison; served.Protocol == built.Protocol {
+		c.Control = measure(served.spec, seed, built.data)
+	} else if !served.damaged {
+		c.Baseline, c.Control = &served.Measurement, measure(served.spec, seed, built.data)
+		c.Remeasured = measure(served.spec, built.spec.Evaluation.Seed, built.data).Metrics
+	}
+	return info
 }
 
 // accepted returns the revisions that pass the gate, newest first.
-func (b *bucket) accepted(rules v1alpha1.Gate) []*v1alpha1.RevisionInfo {
-	var accepted []*v1alpha1.RevisionInfo
-	for _, m := range slices.SortedFunc(maps.Values(b.stored), func(a, b manifest) int { return b.order - a.order }) {
-		if len(gate.Check(rules, *m.RevisionInfo)) == 0 {
-			accepted = append(accepted, m.RevisionInfo)
+func (b *bucket) accepted(rules v1alpha1.Gate) []*manifest {
+	all := slices.SortedFunc(maps.Values(b.stored), func(a, b *manifest) int { return b.order - a.order })
+	return slices.DeleteFunc(all, func(m *manifest) bool { return len(gate.Check(rules, m.RevisionInfo)) > 0 })
+}
+
+func (b *bucket) find(request task.Request) *v1alpha1.RevisionInfo {
+	names := slices.Clone(request.Keep)
+	for _, m := range b.accepted(request.Spec.Gate) {
+		if len(request.Keep) == 0 && m.SettingsDigest == settingsOf(request.Spec) {
+			return &m.RevisionInfo
+		}
+		if len(request.Keep) > 0 && !slices.Contains(request.Skip, m.Revision) {
+			names = append(names, m.Revision)
 		}
 	}
-	return accepted
+	if i := slices.IndexFunc(names, b.intact); i >= 0 {
+		return &b.stored[names[i]].RevisionInfo
+	}
+	return nil
 }
 
 func (b *bucket) clean(request task.Request) {
 	keep := slices.Clone(request.Keep)
-	for _, info := range b.accepted(request.Spec.Gate) {
-		if len(keep) < len(request.Keep)+request.Spare && !slices.Contains(keep, info.Revision) {
-			keep = append(keep, info.Revision)
+	for _, m := range b.accepted(request.Spec.Gate) {
+		if len(keep) < len(request.Keep)+request.Spare && !slices.Contains(keep, m.Revision) {
+			keep = append(keep, m.Revision)
 		}
 	}
-	maps.DeleteFunc(b.stored, func(name string, _ manifest) bool { return !slices.Contains(keep, name) })
+	maps.DeleteFunc(b.stored, func(name string, _ *manifest) bool { return !slices.Contains(keep, name) })
 }

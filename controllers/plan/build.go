@@ -1,7 +1,12 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/task"
@@ -11,7 +16,12 @@ import (
 
 // HoldsSlot reports whether a model with this status counts against the limit on concurrent builds.
 func HoldsSlot(status *v1alpha1.Status) bool {
-	return is(status.Build, v1alpha1.Running) && workload.Builds(task.Kind(status.Build.Task))
+	return building(status.Build) && !status.Build.Stored
+}
+
+// building reports whether a step of a build runs, as opposed to a check for new data.
+func building(work *v1alpha1.TaskStatus) bool {
+	return is(work, v1alpha1.Running) && workload.Builds(task.Kind(work.Task))
 }
 
 // built reports whether a build has succeeded with the spec as it stands.
@@ -19,8 +29,10 @@ func (p *planner) built() bool {
 	return p.Status.BuiltSpec == p.settings.digest
 }
 
+func (p *planner) shards() int32 { return min(p.settings.shards, p.config.MaxShards) }
+
 func (p *planner) firstBuildStep() task.Kind {
-	if p.model.Spec.Build.Shards > 1 {
+	if p.shards() > 1 {
 		return task.Prepare
 	}
 	return task.Build
@@ -28,13 +40,18 @@ func (p *planner) firstBuildStep() task.Kind {
 
 // followBuild moves the build on by what its Job reports, or replaces it if the spec has changed.
 func (p *planner) followBuild() {
+	p.keepBuildLog()
+	defer p.keepBuildLog()
 	work := p.Status.Build
 	unfinished := is(work, v1alpha1.Waiting, v1alpha1.Running, v1alpha1.Failed)
 	if unfinished && work.SpecHash != p.settings.buildHash || !unfinished && !p.built() {
 		p.restartBuild()
 		return
 	}
-	wasBuilding := HoldsSlot(&p.Status)
+	if p.followOutOfMemory(work) {
+		return
+	}
+	wasBuilding := building(work)
 	report, succeeded := p.follow(work)
 	if !succeeded {
 		if wasBuilding && work.State == v1alpha1.Failed {
@@ -42,44 +59,92 @@ func (p *planner) followBuild() {
 		}
 		return
 	}
-	switch kind := task.Kind(work.Task); {
-	case kind == task.CheckData && report.Revision != p.Status.LatestRevision:
-		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
-	case kind == task.CheckData:
-		p.finishBuild()
+	if !report.DataTime.IsZero() {
+		p.Status.DataTime = new(metav1.NewTime(report.DataTime.Truncate(time.Second)))
+	}
+	kind := task.Kind(work.Task)
+	if kind == task.CheckData {
+		p.followCheck(work, report)
+		return
+	}
+	work.Revision = cmp.Or(report.Revision, work.Revision)
+	switch {
+	case report.MemoryNeeded > 0:
+		p.resize(work, report.MemoryNeeded)
+	case report.Info != nil && p.comparedWithAnother(report.Info):
+		work.Stored = true
+		p.run(work, p.firstBuildStep())
 	case report.Info != nil:
 		p.recordBuilt(*report.Info)
-		p.finishBuild()
+		p.finishBuild(work.Job)
 	case kind == task.Prepare:
-		work.Revision = report.Revision
 		p.run(work, task.Shard)
 	case kind == task.Shard:
 		p.run(work, task.Publish)
 	}
 }
 
+// keepBuildLog keeps the Job of a build that has ended until the next build starts.
+func (p *planner) keepBuildLog() {
+	if work := p.Status.Build; is(work, v1alpha1.Succeeded, v1alpha1.Failed) && workload.Builds(task.Kind(work.Task)) {
+		p.Status.LastBuildJob = work.Job
+	}
+}
+
+// followCheck decides, from a check for new data, what is left to build.
+func (p *planner) followCheck(work *v1alpha1.TaskStatus, report task.Report) {
+	if report.Damage != "" {
+		p.markDamaged(report.DamagedRevision, report.Damage)
+	}
+	switch {
+	case p.built() && report.Revision == p.Status.LatestRevision && report.Stored && !p.damaged(report.Revision):
+		p.finishBuild(p.Status.LastBuildJob)
+	case report.Revision != work.Revision:
+		if work.Revision != "" {
+			p.Status.BuildMemory = "" // It was for the data of a failed build.
+		}
+		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
+		p.Status.Build.Revision, p.Status.Build.Stored = report.Revision, report.Stored
+	case work.FailedInputs == p.buildInputs():
+		work.Task, work.State, work.Job = string(p.firstBuildStep()), v1alpha1.Failed, p.Status.LastBuildJob
+		work.Since, work.RetryAt = p.stamp(), new(metav1.NewTime(p.stamp().Add(p.config.MaxRetryDelay)))
+	default:
+		work.Task, work.State, work.Since, work.Job = string(p.firstBuildStep()), v1alpha1.Waiting, p.stamp(), ""
+	}
+}
+
+// comparedWithAnother reports whether the served revision has changed since the build's Job was told of it.
+func (p *planner) comparedWithAnother(info *v1alpha1.RevisionInfo) bool {
+	served := p.servedEntry()
+	return served != nil && served.Revision != info.Revision && (info.Previous == nil || info.Previous.Revision != served.Revision)
+}
+
 func (p *planner) restartBuild() {
-	if HoldsSlot(&p.Status) {
+	if building(p.Status.Build) {
 		p.needCleanup()
 	}
-	kind := p.firstBuildStep()
-	if p.built() {
-		// An edit was undone, or changed only how a refresh is built. A look finds out what is still to do.
-		kind = task.CheckData
+	// If the spec is built, an edit was undone or changed only how a refresh is built. A check finds out what is still to do.
+	kind := task.CheckData
+	if !p.built() {
+		kind, p.Status.BuildMemory = p.firstBuildStep(), ""
 	}
 	p.Status.Build = p.newTask(kind, p.settings.buildHash)
 }
 
-// finishBuild keeps the Job, for its logs, until the next one.
-func (p *planner) finishBuild() {
-	work := p.Status.Build
-	p.Status.Build = &v1alpha1.TaskStatus{Task: work.Task, State: v1alpha1.Succeeded, Since: p.stamp(), Job: work.Job}
+func (p *planner) finishBuild(job string) {
+	p.Status.Build = &v1alpha1.TaskStatus{Task: p.Status.Build.Task, State: v1alpha1.Succeeded, Since: p.stamp(), Job: job}
 }
 
 func (p *planner) recordBuilt(info v1alpha1.RevisionInfo) {
 	p.Status.BuiltSpec, p.Status.LatestRevision = p.settings.digest, info.Revision
+	p.markWhole(info, p.settings.location)
+	old := p.entry(info.Revision)
+	entry := v1alpha1.HistoryEntry{
+		RevisionInfo: info, Location: p.settings.location, RepairedAt: old.RepairedAt,
+		WasAccepted: old.WasAccepted && info.Revision == p.targetRevision(),
+	}
 	p.forget(info.Revision)
-	p.Status.History = append([]v1alpha1.HistoryEntry{{RevisionInfo: info, Location: p.settings.location}}, p.Status.History...)
+	p.Status.History = slices.Insert(p.Status.History, 0, entry)
 	p.proved = &v1alpha1.Target{
 		Revision: info.Revision, Location: p.settings.location,
 		S3: p.settings.storage, ServiceAccountName: p.model.Spec.ServiceAccountName,
@@ -91,7 +156,7 @@ func (p *planner) recordBuilt(info v1alpha1.RevisionInfo) {
 	}
 }
 
-// startBuild starts a waiting build or look, or the next attempt at a failed one.
+// startBuild starts a waiting build or check, or the next attempt at a failed one.
 func (p *planner) startBuild() {
 	if p.model.Spec.Suspend {
 		return
@@ -100,35 +165,41 @@ func (p *planner) startBuild() {
 		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
 	}
 	work := p.Status.Build
-	if retryNow := is(work, v1alpha1.Failed) && p.refreshRequested(); !retryNow && !p.due(work) {
+	if is(work, v1alpha1.Failed) && p.refreshRequested() {
+		work.FailedInputs = ""
+	} else if !p.due(work) {
 		return
 	}
-	kind := task.Kind(work.Task)
-	if kind != task.CheckData {
-		// A sharded build starts again from the top, since the data may have changed. Finished parts are reused.
-		kind, work.Revision = p.firstBuildStep(), ""
-	}
+	kind := p.nextBuildStep(work)
 	if work.State == v1alpha1.Failed {
 		work.Task, work.State, work.Since, work.RetryAt = string(kind), v1alpha1.Waiting, p.stamp(), nil
 	}
 	if !p.cleanupYields() {
 		return
 	}
-	if kind != task.CheckData && !p.observed.HasSlot {
-		p.WantsSlot = true
-		return
+	if kind != task.CheckData && !work.Stored && !p.observed.HasSlot {
+		p.WantsSlot, p.Urgent = true, p.Status.ReadyReplicas == 0 && p.damaged(p.targetRevision())
+		if work.Revision != "" || work.Failures > 0 || len(p.Status.History) == 0 {
+			return
+		}
+		// A revert or a repair may find its revision stored, and then needs no slot.
+		kind = task.CheckData
 	}
-	p.runLooking(work, kind)
+	p.runListing(work, kind)
 	if kind != task.CheckData {
+		p.Status.LastBuildJob = ""
 		p.event(corev1.EventTypeNormal, ReasonBuilding, "started Job %s", work.Job)
 	}
 }
 
-// needsRepair reports whether a serving pod has found the latest revision damaged or gone since the last build.
-func (p *planner) needsRepair() bool {
-	work := p.Status.Build
-	return is(work, v1alpha1.Succeeded) && p.Status.Target != nil && p.Status.Target.Revision == p.Status.LatestRevision &&
-		p.rollout.damageSeen.After(work.Since.Time)
+// nextBuildStep starts a sharded build again from the top, since the data may have changed. Finished parts are reused.
+// A failed build that needed much memory is preceded by a check, since other data may need less.
+func (p *planner) nextBuildStep(work *v1alpha1.TaskStatus) task.Kind {
+	shortOfMemory := work.State == v1alpha1.Failed && (work.FailedInputs != "" || p.Status.BuildMemory != "")
+	if task.Kind(work.Task) == task.CheckData || shortOfMemory {
+		return task.CheckData
+	}
+	return p.firstBuildStep()
 }
 
 func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.TaskStatus) {
@@ -136,12 +207,18 @@ func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.TaskStatu
 	o.Data = &spec.S3
 	o.Request.Spec = p.settings.recipe
 	o.Request.Spec.Gate = spec.Gate
-	o.Request.Spec.Build = v1alpha1.Build{Shards: spec.Build.Shards, MaxWork: spec.Build.MaxWork}
+	o.Request.Spec.Build = v1alpha1.Build{Shards: p.shards(), MaxWork: spec.Build.MaxWork}
 	o.Request.Revision = work.Revision
 	if served := p.servedEntry(); served != nil {
 		o.Request.Served = &served.Summary
+		o.Request.ServedLocation = when(served.Location != p.settings.location, served.Location)
+	} else if name := p.targetRevision(); name != "" {
+		o.Request.Served = &v1alpha1.Summary{Revision: name}
 	}
 	if workload.Builds(o.Request.Kind) {
-		o.Timeout = p.settings.timeout
+		o.Timeout, o.Resources = min(p.settings.timeout, p.config.MaxBuildTimeout), p.buildResources()
+		if p.canResize() {
+			o.Request.ResizeAbove = o.Resources.Limits.Memory().Value()
+		}
 	}
 }

@@ -86,7 +86,7 @@ func TestUpgradeBuildsNothing(t *testing.T) {
 	const digest = "af2b7f18a8de8bd2"
 	w.check(w.status().BuiltSpec == digest, "the spec's digest is %s, and was %s", w.status().BuiltSpec, digest)
 
-	w.config.Image.Name = "kindred:2"
+	w.config.Pods.Image.Name = "kindred:2"
 	w.converge()
 	w.wantStarted()
 	w.wantServed(revision)
@@ -117,20 +117,21 @@ func TestRevertReusesTheRevision(t *testing.T) {
 func TestQueue(t *testing.T) {
 	w, _ := newServed(t)
 	w.HasSlot = false
-	w.lookNow()
+	w.checkNow()
 	w.converge()
 	w.wantStarted(task.CheckData) // It needs no slot.
 
 	w.data.version++
-	w.lookNow()
+	w.checkNow()
 	w.converge()
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 	w.wantCondition(v1alpha1.Fresh, "Unknown", plan.ReasonQueued, "limit on concurrent builds")
 
 	w.edit(setK(20))
+	w.finish(task.CheckData) // The revision might be stored.
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonQueued, "limit on concurrent builds")
 	w.check(w.last.WantsSlot && !plan.HoldsSlot(w.status()), "it does not ask for a slot")
-	w.wantStarted(task.CheckData)
+	w.wantStarted(task.CheckData, task.CheckData)
 
 	w.HasSlot = true
 	w.settle()
@@ -148,7 +149,7 @@ func TestSuspend(t *testing.T) {
 	w.wantStarted(task.Build)
 
 	w.edit(setK(30))
-	w.lookNow()
+	w.checkNow()
 	w.wait(3 * time.Hour)
 	w.wantStarted()
 	w.wantCondition(v1alpha1.Ready, "False", plan.ReasonSuspended)
@@ -209,17 +210,17 @@ func TestRefresh(t *testing.T) {
 	w.wantStarted(task.CheckData, task.Build)
 }
 
-func TestLookNow(t *testing.T) {
+func TestCheckNow(t *testing.T) {
 	w := newWorld(t)
-	w.lookNow() // The running build may have listed the data already.
+	w.checkNow() // The running build may have listed the data already.
 	w.converge()
 	w.wantStarted(task.Build, task.CheckData)
 
-	w.lookNow()
+	w.checkNow()
 	w.fail(task.CheckData, string(fault.NotFound), "no data")
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 	w.wantCondition(v1alpha1.Fresh, "False", string(fault.NotFound), "no data")
-	w.lookNow() // It cuts the back-off short.
+	w.checkNow() // It cuts the back-off short.
 	w.converge()
 	w.wantStarted(task.CheckData, task.CheckData)
 	w.wantCondition(v1alpha1.Fresh, "True", plan.ReasonUpToDate)

@@ -33,7 +33,7 @@ func (p *planner) followCleanup() {
 func (p *planner) startCleanup() {
 	work := p.Status.Cleanup
 	if !p.due(work) || !p.built() || !is(p.Status.Build, v1alpha1.Succeeded) ||
-		is(p.Status.Verification, v1alpha1.Waiting, v1alpha1.Running) {
+		is(p.Status.Verification, v1alpha1.Waiting, v1alpha1.Running) || is(p.Status.Recovery, v1alpha1.Waiting, v1alpha1.Running) {
 		return
 	}
 	// What is to be removed must first have left the stored history, where users find what they can pin.
@@ -65,7 +65,7 @@ func (p *planner) describeCleanup(o *workload.JobOptions) {
 	keep, spare := p.inUse(), p.settings.keep
 	for _, entry := range p.Status.History {
 		keep = append(keep, entry.Revision)
-		if entry.Verdict != v1alpha1.Rejected {
+		if servable(entry) {
 			spare--
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
 )
@@ -53,10 +54,11 @@ func (p *planner) unready() *blocker {
 	if cause := cmp.Or(p.settings.invalid, p.observed.RefusedServing); cause != nil {
 		return stuck(cause)
 	}
-	// Once a generation is ready, what follows comes from new data, which is Fresh's to tell.
-	was := meta.FindStatusCondition(p.model.Status.Conditions, v1alpha1.Ready)
-	if was != nil && was.Status == metav1.ConditionTrue && was.ObservedGeneration == p.model.Generation &&
-		(p.Status.ReadyReplicas > 0 || workload.Replicas(p.model) == 0) {
+	if damaged, target := p.damagedEntry(), p.servedEntry(); damaged != nil && target != nil && !isPlaceholder(damaged) &&
+		damaged.SettingsDigest != target.SettingsDigest && p.built() {
+		return stuck(p.describeDamage(damaged))
+	}
+	if p.staysReady() {
 		return nil
 	}
 	if !p.built() {
@@ -66,6 +68,17 @@ func (p *planner) unready() *blocker {
 		return stuck(rejection(latest))
 	}
 	return p.unserved()
+}
+
+// staysReady reports whether this generation was ready, and all its pods still answer. What follows
+// from new data is Fresh's to tell, a rollout that cannot finish included.
+func (p *planner) staysReady() bool {
+	was := meta.FindStatusCondition(p.model.Status.Conditions, v1alpha1.Ready)
+	if was == nil || was.Status != metav1.ConditionTrue || was.ObservedGeneration != p.model.Generation || !p.allPodsAnswer() {
+		return false
+	}
+	trouble := p.rollout.trouble
+	return trouble == nil || trouble.Reason != ReasonCannotStart && p.targetRevision() != p.Status.ServingRevision
 }
 
 // rejectedLatest returns the latest revision if the gate holds it back.
@@ -107,7 +120,7 @@ func (p *planner) unbuilt() *blocker {
 	case is(work, v1alpha1.Running):
 		return underway(ReasonBuilding, "Job %s is running", work.Job)
 	case p.WantsSlot:
-		return underway(ReasonQueued, "waiting for a turn: the operator's limit on concurrent builds is reached")
+		return underway(ReasonQueued, "waiting for a build slot: the operator's limit on concurrent builds is reached")
 	default:
 		return underway(ReasonQueued, "waiting for the clean-up to end")
 	}
@@ -128,7 +141,8 @@ func (p *planner) unserved() *blocker {
 	case p.rollout.trouble != nil:
 		return &blocker{*p.rollout.trouble, p.rollout.stuck}
 	default:
-		return underway(ReasonRollingOut, "starting the pods of revision %s", p.wantedRevision())
+		return underway(ReasonRollingOut, "starting the pods of revision %s; %d of %d answer",
+			p.wantedRevision(), p.Status.ReadyReplicas, workload.Replicas(p.model))
 	}
 }
 
@@ -140,38 +154,61 @@ func (p *planner) servingState() ConditionDetail {
 	if entry := p.entry(p.Status.ServingRevision); entry != nil && entry.Message != "" {
 		state.Message += ", although " + entry.Message
 	}
+	if damaged := p.damagedEntry(); damaged != nil {
+		state.Message += "; " + p.describeDamage(damaged).Message
+	}
 	return state
 }
 
 func (p *planner) setAvailable() {
-	if p.Status.ReadyReplicas > 0 {
+	switch {
+	case p.Status.ReadyReplicas > 0:
 		p.set(v1alpha1.Available, metav1.ConditionTrue, ConditionDetail{ReasonServing, "pods answer at " + workload.URL(p.model)})
-	} else {
+	case workload.Replicas(p.model) == 0:
+		p.set(v1alpha1.Available, metav1.ConditionFalse, ConditionDetail{ReasonScaledToZero, "serving.replicas is 0"})
+	default:
 		p.set(v1alpha1.Available, metav1.ConditionFalse, ConditionDetail{ReasonNoPods, "no pod answers"})
 	}
 }
 
 // setFresh is false only for what needs attention, so that a passing fault raises no alarm.
 func (p *planner) setFresh() {
-	stale := p.lastFailure(p.Status.Build)
-	switch latest, unserved := p.rejectedLatest(), p.unserved(); {
-	case stale != nil:
-	case !p.built():
-		stale = p.unbuilt()
-	case latest != nil:
-		stale = stuck(rejection(latest))
-	case unserved != nil && unserved.stuck && p.wantedRevision() != p.Status.ServingRevision:
-		stale = unserved
-	case p.WantsSlot:
-		stale = p.unbuilt()
+	stale := p.stale()
+	if stale == nil || !stale.stuck {
+		if damaged := p.damagedEntry(); damaged != nil {
+			stale = stuck(p.describeDamage(damaged))
+		}
+		stale = cmp.Or(stuck(p.dataTooOld()), stale)
 	}
+	latest := p.Status.LatestRevision
 	switch {
+	case stale == nil && latest != p.Status.ServingRevision && p.model.Spec.Serving.Revision != "":
+		p.set(v1alpha1.Fresh, metav1.ConditionTrue, *failure(ReasonPinned, "the newest data gave revision %s, but another is pinned", latest))
 	case stale == nil:
-		p.set(v1alpha1.Fresh, metav1.ConditionTrue, ConditionDetail{ReasonUpToDate, "the last look at the data gave revision " + p.Status.LatestRevision})
+		p.set(v1alpha1.Fresh, metav1.ConditionTrue, *failure(ReasonUpToDate, "the last check for new data gave revision %s", latest))
 	case stale.stuck:
 		p.set(v1alpha1.Fresh, metav1.ConditionFalse, stale.ConditionDetail)
 	default:
 		p.set(v1alpha1.Fresh, metav1.ConditionUnknown, stale.ConditionDetail)
+	}
+}
+
+// stale returns why the newest data that was found is not built and served, or nil.
+func (p *planner) stale() *blocker {
+	work := p.Status.Build
+	switch trouble, rejected := p.lastFailure(work), p.rejectedLatest(); {
+	case trouble != nil:
+		return trouble
+	case !p.built():
+		return p.unbuilt()
+	case rejected != nil:
+		return stuck(rejection(rejected))
+	case !is(work, v1alpha1.Succeeded) && task.Kind(work.Task) != task.CheckData:
+		return p.unbuilt()
+	case p.wantedRevision() != p.Status.ServingRevision:
+		return p.unserved()
+	default:
+		return nil
 	}
 }
 

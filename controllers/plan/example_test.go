@@ -13,7 +13,7 @@ func ExampleDecide() {
 	model.Name, model.Spec.Dataset.URI = "movies", "s3://data/ratings.csv"
 	model.CreationTimestamp.Time = time.Now()
 	for _, hasSlot := range []bool{false, true} {
-		next := plan.Decide(plan.Config{}, &model, plan.Observed{HasSlot: hasSlot}, model.CreationTimestamp.Time)
+		next := plan.Decide(plan.DefaultConfig(), &model, plan.Observed{HasSlot: hasSlot}, model.CreationTimestamp.Time)
 		fmt.Println(next.Status.Conditions[0].Reason, len(next.Jobs))
 	}
 	// Output:

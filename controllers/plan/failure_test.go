@@ -61,7 +61,6 @@ func TestFailedBuilds(t *testing.T) {
 		"bad row":       {ends(reports(fault.InvalidData, "line 4")), "InvalidData", "line 4", true},
 		"store is down": {ends(reports(fault.StorageUnavailable, "refused")), "StorageUnavailable", "refused", false},
 		"odd reason":    {ends(reports("not a word", "odd")), plan.ReasonPodFailed, "odd", false},
-		"out of memory": {ends(exit{ExitCode: 137, Reason: "OOMKilled"}), plan.ReasonOutOfMemory, "build.resources.limits.memory above 2Gi", true},
 		"killed":        {ends(exit{ExitCode: 137}), plan.ReasonInterrupted, "killed", false},
 		"panic":         {ends(exit{ExitCode: 2}), plan.ReasonPodFailed, "kubectl logs -n shop", false},
 		"no report":     {then(ends(exit{}), plan.PodGrace), plan.ReasonInterrupted, "no report", false},
@@ -110,7 +109,7 @@ func TestWaitingForANodeIsShownAtOnce(t *testing.T) {
 }
 
 func TestShardsNameTheCauseAmongThem(t *testing.T) {
-	w := newWorld(t, func(s *spec) { s.Build.Shards = 2 })
+	w := newWorld(t, limitMemory("1Gi"), func(s *spec) { s.Build.Shards = 2 })
 	w.finish(task.Prepare)
 	other := fake.JobPod(w.job(task.Shard), fake.Ended(exit{ExitCode: 137, Reason: "OOMKilled"}))
 	other.Name += "-2"
@@ -156,7 +155,7 @@ func TestBackOff(t *testing.T) {
 func TestPassingFaultsRaiseAnAlarmOnlyIfTheyLast(t *testing.T) {
 	for reason, attempts := range map[fault.Reason]int{fault.StorageUnavailable: 3, fault.DataChanged: 3, fault.DataNotReady: 18} {
 		w, _ := newServed(t)
-		w.lookNow()
+		w.checkNow()
 		for range attempts - 1 {
 			w.fail(task.CheckData, string(reason), "not now")
 			w.wantCondition(v1alpha1.Fresh, "Unknown", string(reason))

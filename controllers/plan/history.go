@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 )
 
-// keepRejected is how many rejected revisions stay, beside the accepted ones.
+// keepRejected is how many rejected or damaged revisions stay, beside the accepted ones.
 const keepRejected = 2
 
 const belowPopularity = "recommends no better than a list of the most popular items; try `tuning: {}` or another similarity"
@@ -28,9 +27,12 @@ func Entry(status *v1alpha1.Status, revision string) *v1alpha1.HistoryEntry {
 
 func (p *planner) entry(revision string) *v1alpha1.HistoryEntry { return Entry(&p.Status, revision) }
 
-// servedEntry returns the entry of the revision that answers, or is about to, or nil.
+// servedEntry returns the entry of the revision that answers, or is about to, or nil if its figures are unknown.
 func (p *planner) servedEntry() *v1alpha1.HistoryEntry {
-	return cmp.Or(p.entry(p.Status.ServingRevision), p.entry(p.targetRevision()))
+	if entry := p.entry(p.targetRevision()); entry != nil && !isPlaceholder(entry) {
+		return entry
+	}
+	return nil
 }
 
 func (p *planner) forget(revision string) {
@@ -55,7 +57,9 @@ func (p *planner) deployedRevision() string {
 // judgeHistory holds every kept revision to the gate as it now stands.
 func (p *planner) judgeHistory() {
 	for i := range p.Status.History {
-		p.judge(&p.Status.History[i])
+		if entry := &p.Status.History[i]; !isPlaceholder(entry) {
+			p.judge(entry)
+		}
 	}
 }
 
@@ -67,7 +71,7 @@ func (p *planner) judge(entry *v1alpha1.HistoryEntry) {
 	entry.Message = strings.Join(violations, "; ")
 	switch {
 	case len(violations) == 0:
-		entry.Verdict = v1alpha1.Accepted
+		entry.Verdict, entry.WasAccepted = v1alpha1.Accepted, true
 		entry.Message = when(!gate.BeatsPopularity(entry.RevisionInfo), "it "+belowPopularity)
 	case entry.Revision == p.targetRevision(), before != v1alpha1.Rejected && entry.Revision != p.Status.LatestRevision:
 		entry.Verdict = v1alpha1.Overridden
@@ -86,24 +90,27 @@ func rejection(entry *v1alpha1.HistoryEntry) *ConditionDetail {
 
 // inUse returns the revisions that must stay, whatever storage.keep says.
 func (p *planner) inUse() []string {
-	names := []string{p.Status.ServingRevision, p.Status.LatestRevision, p.deployedRevision(), p.targetRevision(), p.wantedRevision()}
+	names := []string{p.Status.ServingRevision, p.Status.LatestRevision, p.deployedRevision(), p.targetRevision(), p.preferredRevision(), p.wantedRevision()}
 	for i := range p.observed.Pods {
 		names = append(names, p.observed.Pods[i].Labels[v1alpha1.RevisionLabel])
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// trimHistory drops the revisions beyond storage.keep. Rejected ones are counted apart.
+func servable(entry v1alpha1.HistoryEntry) bool {
+	return entry.Verdict != v1alpha1.Rejected && entry.Damage == ""
+}
+
+// trimHistory drops the revisions beyond storage.keep. Rejected and damaged ones are counted apart.
 func (p *planner) trimHistory() {
 	inUse := p.inUse()
-	room := map[bool]int{false: p.settings.keep, true: keepRejected}
+	room := map[bool]int{true: p.settings.keep, false: keepRejected}
 	var kept []v1alpha1.HistoryEntry
 	for _, entry := range p.Status.History {
-		rejected := entry.Verdict == v1alpha1.Rejected
-		if room[rejected] > 0 || slices.Contains(inUse, entry.Revision) {
+		if room[servable(entry)] > 0 || slices.Contains(inUse, entry.Revision) {
 			kept = append(kept, entry)
 		}
-		room[rejected]--
+		room[servable(entry)]--
 	}
 	if len(kept) < len(p.Status.History) {
 		p.Status.History = kept

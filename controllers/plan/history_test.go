@@ -20,7 +20,7 @@ import (
 func (w *world) retrain(interactions int64, quality float64) string {
 	w.Helper()
 	w.data = data{w.data.version + 1, interactions, quality}
-	w.lookNow()
+	w.checkNow()
 	w.converge()
 	return w.status().LatestRevision
 }
@@ -151,13 +151,13 @@ func TestRevisionStaysWhileAPodHasIt(t *testing.T) {
 	w.wantStored(w.deployed())
 }
 
-func TestSlowCleanupYieldsToARollbackButNotToALook(t *testing.T) {
+func TestSlowCleanupYieldsToARollbackButNotToACheck(t *testing.T) {
 	w, _ := newServed(t, keep(2))
 	second := w.retrain(50_000, 0.3)
 	w.edit(setK(20))
 	w.finish(task.Build)
 	w.rollOut()
-	w.lookNow()
+	w.checkNow()
 	w.wait(time.Minute)
 	w.wantStarted(task.CheckData, task.Build, task.Build, task.Clean)
 
@@ -248,7 +248,7 @@ func TestRestoredModelServesWhileItBuilds(t *testing.T) {
 	w.wantServed(w.name(w.model.Spec))
 }
 
-func TestNewModelLooksForAStoredRevisionOnce(t *testing.T) {
+func TestNewModelSearchesForAStoredRevisionOnce(t *testing.T) {
 	w := newWorld(t)
 	w.wait(20 * time.Second)
 	w.finish(task.Find)

@@ -2,8 +2,8 @@
 // a model, what was observed of its children and the time, to a new status and
 // the changes to make.
 //
-// A model has four lines of work, each recorded in its status and each running at most
-// one Job: building (with the looks for new data), recovering, verifying, and cleaning up.
+// A model has four tasks, each recorded in its status and each running at most
+// one Job: building (with the checks for new data), recovering, verifying, and cleaning up.
 // All that must outlive the operator is in the status, and a Job is deleted only
 // once the stored status no longer names it.
 package plan
@@ -25,13 +25,26 @@ import (
 
 // Config holds the administrator's choices.
 type Config struct {
-	Image workload.Image
+	Pods workload.Config
 	// Cluster sets this cluster's revisions apart from those of others that share a bucket.
 	Cluster string
 	// AllowedServiceAccounts holds patterns of NAME or NAMESPACE/NAME.
 	AllowedServiceAccounts []string
 	// MaxRetryDelay caps the back-off.
 	MaxRetryDelay time.Duration
+
+	// A model that asks for more than a maximum, or less than a minimum, gets that and a warning.
+	BuildTimeout, MaxBuildTimeout time.Duration
+	Shards, MaxShards             int32
+	MinRefreshInterval            time.Duration
+}
+
+// DefaultConfig returns the choices that hold unless the administrator makes others.
+func DefaultConfig() Config {
+	return Config{
+		Pods: workload.DefaultConfig(), MaxRetryDelay: 5 * time.Minute,
+		BuildTimeout: 6 * time.Hour, MaxBuildTimeout: 48 * time.Hour, Shards: 1, MaxShards: 32, MinRefreshInterval: time.Minute,
+	}
 }
 
 // Observed is what the cluster holds of one model.
@@ -52,6 +65,8 @@ type Observed struct {
 
 	// HasSlot is set if the model may start a build.
 	HasSlot bool
+	// HasUpgradeSlot is set if its pods may be replaced for a change to the operator.
+	HasUpgradeSlot bool
 }
 
 // Plan is what should happen next.
@@ -69,6 +84,10 @@ type Plan struct {
 
 	// WantsSlot is set if a build waits only for Observed.HasSlot.
 	WantsSlot bool
+	// Urgent is set if that build would repair a model that is down.
+	Urgent bool
+	// WantsUpgradeSlot is set if a rollout waits only for Observed.HasUpgradeSlot.
+	WantsUpgradeSlot bool
 	// Events tell of the changes in Status.
 	Events []Event
 	// Wake is when to decide again even if nothing changes. Zero means never.
@@ -111,6 +130,7 @@ func Decide(config Config, model *v1alpha1.RecommenderModel, observed Observed, 
 	}
 	// Take in what has happened.
 	p.noteServingRevision()
+	p.followDamagedPods()
 	p.followCleanup()
 	p.followBuild()
 	p.followRecovery()
@@ -120,14 +140,15 @@ func Decide(config Config, model *v1alpha1.RecommenderModel, observed Observed, 
 	p.trimHistory()
 
 	// Start what is due, the most urgent first.
+	p.startVerification()
+	p.startRecovery()
 	if p.settings.invalid == nil {
-		p.startVerification()
 		p.startBuild()
-		p.startRecovery()
 		p.startCleanup()
 		p.startRefresh()
 	}
 	p.syncJobs()
+	p.setWarnings()
 	p.setConditions()
 	return p.Plan
 }

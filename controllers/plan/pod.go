@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -24,19 +25,34 @@ func containerOf(pod *corev1.Pod) corev1.ContainerStatus {
 	return corev1.ContainerStatus{}
 }
 
-// sectionOf names the part of the spec that holds a pod's resources.
-func sectionOf(pod *corev1.Pod) string {
-	if workload.Builds(task.Kind(pod.Labels[v1alpha1.ComponentLabel])) {
-		return "build"
+// lastExit returns how a container last ended, or nil.
+func lastExit(container corev1.ContainerStatus) *corev1.ContainerStateTerminated {
+	return cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+}
+
+// outlivedBySidecar reports whether Kindred's container has ended in a pod that another keeps running.
+func outlivedBySidecar(pod *corev1.Pod) bool {
+	return podUnfinished(pod) && pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 1 && containerOf(pod).State.Terminated != nil
+}
+
+// sectionsOf names the parts of the spec that hold a pod's resources and its placement.
+func sectionsOf(pod *corev1.Pod) (resources, placement string) {
+	switch kind := task.Kind(pod.Labels[v1alpha1.ComponentLabel]); {
+	case workload.Builds(kind):
+		return "build.resources", "build.pod"
+	case kind == workload.ServeComponent, kind == task.Verify:
+		return "serving.resources", "serving.pod"
+	default:
+		return "serving.resources", "build.pod"
 	}
-	return "serving"
 }
 
 // obstacleOf returns what keeps a pod from starting, if anything does.
 func obstacleOf(pod *corev1.Pod) *ConditionDetail {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
-			return failure(ReasonUnschedulable, "no node takes the pod; check %[1]s.resources and %[1]s.pod: %[2]s", sectionOf(pod), c.Message)
+			resources, placement := sectionsOf(pod)
+			return failure(ReasonUnschedulable, "no node takes the pod; check %s and %s: %s", placement, resources, c.Message)
 		}
 	}
 	waiting := containerOf(pod).State.Waiting
@@ -84,7 +100,8 @@ func crashOf(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) *ConditionD
 }
 
 func memoryAdvice(pod *corev1.Pod) string {
-	advice := "raise " + sectionOf(pod) + ".resources.limits.memory"
+	resources, _ := sectionsOf(pod)
+	advice := "raise " + resources + ".limits.memory"
 	for _, c := range pod.Spec.Containers {
 		if c.Name == workload.ContainerName {
 			advice += " above " + c.Resources.Limits.Memory().String()

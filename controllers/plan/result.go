@@ -71,7 +71,7 @@ func podsOf(job *batchv1.Job, all []corev1.Pod) []*corev1.Pod {
 func (p *planner) resultOf(job *batchv1.Job) result {
 	kind := task.Kind(job.Labels[v1alpha1.ComponentLabel])
 	pods, end := podsOf(job, p.observed.Pods), ending(job)
-	if kind == task.Shard && end != nil && end.Type == batchv1.JobComplete {
+	if kind == task.Shard && (end != nil && end.Type == batchv1.JobComplete || allShardsSucceeded(job, pods)) {
 		return result{report: &task.Report{}}
 	}
 	if kind != task.Shard {
@@ -83,6 +83,10 @@ func (p *planner) resultOf(job *batchv1.Job) result {
 		}
 	}
 	if end == nil {
+		// Until a sidecar ends, which a classic one never does, the Job sees no failure.
+		if cause := causeAmong(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !outlivedBySidecar(pod) })); cause != nil {
+			return result{failure: cause}
+		}
 		return p.progressOf(job, pods)
 	}
 	if end.Reason == batchv1.JobReasonDeadlineExceeded {
@@ -98,6 +102,17 @@ func (p *planner) resultOf(job *batchv1.Job) result {
 	return result{failure: failure(ReasonInterrupted, "the pod of Job %s was removed, or left no report", job.Name)}
 }
 
+// allShardsSucceeded asks the pods, since a classic sidecar keeps their Job from completing.
+func allShardsSucceeded(job *batchv1.Job, pods []*corev1.Pod) bool {
+	succeeded := map[string]bool{}
+	for _, pod := range pods {
+		if exit := containerOf(pod).State.Terminated; exit != nil && exit.ExitCode == 0 {
+			succeeded[pod.Labels[batchv1.JobCompletionIndexAnnotation]] = true
+		}
+	}
+	return job.Spec.Completions != nil && len(succeeded) == int(*job.Spec.Completions)
+}
+
 // revisionName keeps out of labels and paths any name that the schema would refuse as a pin.
 var revisionName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 
@@ -111,14 +126,14 @@ func successOf(pod *corev1.Pod, kind task.Kind) *task.Report {
 	if report.Info != nil {
 		report.Revision = report.Info.Revision
 	}
-	complete := revisionName.MatchString(report.Revision) && (report.Info != nil || kind == task.CheckData || kind == task.Prepare)
+	complete := revisionName.MatchString(report.Revision) && (report.Info != nil || report.MemoryNeeded > 0 || kind == task.CheckData || kind == task.Prepare)
 	if complete || kind == task.Clean || kind == task.Find && report.Info == nil {
 		return &report
 	}
 	return nil
 }
 
-// causeAmong prefers a lasting cause, since one shard's failure stops the others.
+// causeAmong prefers a terminal cause, since one shard's failure stops the others.
 func causeAmong(pods []*corev1.Pod) *ConditionDetail {
 	var first *ConditionDetail
 	for _, pod := range pods {

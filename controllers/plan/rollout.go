@@ -13,7 +13,6 @@ import (
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/workload"
-	"kindred.dev/kindred/engine/fault"
 )
 
 // refusalRetry is how often a refused serving object is tried again. No watch tells when a quota or a name is freed.
@@ -25,13 +24,12 @@ type rollout struct {
 	// trouble is what holds it up, if that is known, and stuck whether it needs attention.
 	trouble *ConditionDetail
 	stuck   bool
-	// damageSeen is when a pod last found the target's files damaged or gone.
-	damageSeen time.Time
 }
 
 // followRollout keeps the serving objects as the target needs them.
 func (p *planner) followRollout() {
 	p.noteQuality()
+	defer p.finishUpgrade()
 	if refusal := p.observed.RefusedServing; refusal != nil {
 		p.rollout = rollout{trouble: refusal, stuck: true}
 		p.reached(p.now.Add(min(refusalRetry, p.config.MaxRetryDelay)))
@@ -49,8 +47,8 @@ func (p *planner) followRollout() {
 	if entry := p.entry(p.Status.Target.Revision); entry != nil {
 		size = entry.Bytes
 	}
-	want, have := p.config.Image.Deployment(p.model, *p.Status.Target, size), p.observed.Deployment
-	if merged := workload.MergeDeployment(want, have); merged != nil {
+	want, have := p.config.Pods.Deployment(p.model, *p.Status.Target, size), p.observed.Deployment
+	if merged := workload.MergeDeployment(want, have); merged != nil && !p.upgradeWaits(want, have) {
 		p.Serving = append(p.Serving, merged)
 	} else if have.Status.ObservedGeneration >= have.Generation {
 		p.rollout = p.rolloutOf(have)
@@ -134,7 +132,7 @@ func (p *planner) rolloutOf(d *appsv1.Deployment) rollout {
 	if d.Status.Replicas == want && d.Status.UpdatedReplicas == want && d.Status.AvailableReplicas == want {
 		return rollout{done: true}
 	}
-	r := p.podTrouble(d.Spec.Template.Labels[workload.TemplateLabel])
+	r := p.podTrouble(d)
 	for _, c := range d.Status.Conditions {
 		switch {
 		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
@@ -149,26 +147,31 @@ func (p *planner) rolloutOf(d *appsv1.Deployment) rollout {
 	return r
 }
 
-// podTrouble looks at the pods of one template that should be answering, and are not.
-func (p *planner) podTrouble(template string) rollout {
-	var r rollout
-	token, generated := workload.TokenSecret(p.model)
+// unreadyPods returns the pods of the Deployment's current template that should be answering, and are not.
+func (p *planner) unreadyPods(d *appsv1.Deployment) []*corev1.Pod {
+	var pods []*corev1.Pod
 	for i := range p.observed.Pods {
 		pod := &p.observed.Pods[i]
-		container := containerOf(pod)
-		if pod.Labels[workload.TemplateLabel] != template || container.Ready || pod.DeletionTimestamp != nil || !p.alive(pod) {
-			continue
+		current := pod.Labels[workload.TemplateLabel] == d.Spec.Template.Labels[workload.TemplateLabel]
+		if current && !containerOf(pod).Ready && pod.DeletionTimestamp == nil && podUnfinished(pod) {
+			pods = append(pods, pod)
 		}
-		exit := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+	}
+	return pods
+}
+
+// podTrouble returns the worst that keeps a pod from answering.
+func (p *planner) podTrouble(d *appsv1.Deployment) rollout {
+	var r rollout
+	token, generated := workload.TokenSecret(p.model)
+	for _, pod := range p.unreadyPods(d) {
+		container := containerOf(pod)
 		trouble, stuck := obstacleOf(pod), false
 		if trouble != nil {
-			stuck = trouble.Reason == ReasonMissingSecret && (!generated || !lacks(trouble, token))
-		} else if trouble = crashOf(pod, exit); trouble != nil {
+			// A Deployment has no deadline for a pod that it lost after its rollout.
+			stuck = trouble.Reason == ReasonMissingSecret && (!generated || !lacks(trouble, token)) || p.reached(pod.CreationTimestamp.Add(startPatience))
+		} else if trouble = crashOf(pod, lastExit(container)); trouble != nil {
 			stuck = isTerminal(trouble.Reason, container.RestartCount+1)
-			damaged := trouble.Reason == string(fault.DamagedRevision) || trouble.Reason == string(fault.NotFound)
-			if damaged && exit.FinishedAt.After(r.damageSeen) {
-				r.damageSeen = exit.FinishedAt.Time
-			}
 		}
 		if trouble != nil && (r.trouble == nil || stuck && !r.stuck) {
 			r.trouble, r.stuck = failure(trouble.Reason, "a serving pod: %s", trouble.Message), stuck
@@ -176,3 +179,5 @@ func (p *planner) podTrouble(template string) rollout {
 	}
 	return r
 }
+
+func (p *planner) allPodsAnswer() bool { return p.Status.ReadyReplicas >= workload.Replicas(p.model) }

@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
@@ -72,24 +71,12 @@ func TestTroubledRollouts(t *testing.T) {
 func TestStuckRolloutOfARefreshIsNotFresh(t *testing.T) {
 	w, first := newServed(t)
 	w.data.version++
-	w.lookNow()
+	w.checkNow()
 	w.finish(task.CheckData)
 	w.finish(task.Build)
 	w.surge(crashing(exit{ExitCode: 137, Reason: "OOMKilled"}, 0))
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing, first)
 	w.wantCondition(v1alpha1.Fresh, "False", plan.ReasonOutOfMemory)
-}
-
-func TestDamagedRevisionIsBuiltAgainOnce(t *testing.T) {
-	w := newWorld(t)
-	w.finish(task.Build)
-	w.wait(3 * time.Second)
-	damage := reports(fault.DamagedRevision, "checksum")
-	damage.FinishedAt = metav1.NewTime(w.now)
-	w.surge(crashing(damage, 0))
-	w.finish(task.Build)
-	w.wait(time.Hour) // The pod's status still tells of the same crash.
-	w.wantStarted(task.Build, task.Build)
 }
 
 func TestPodsTakeOnlyProvedCredentials(t *testing.T) {

@@ -81,7 +81,7 @@ func TestAnyCourseOfEvents(t *testing.T) {
 			}),
 			"new data": func(*rapid.T) {
 				w.data = data{w.data.version + 1, 50_000 >> (2 * pick(2)), 0.3 - 0.2*float64(pick(2))}
-				w.lookNow()
+				w.checkNow()
 			},
 			"Job ends":  func(*rapid.T) { w.finish(anyJob()) },
 			"Job fails": func(*rapid.T) { w.fail(anyJob(), string(fault.StorageUnavailable), "down") },
@@ -102,7 +102,7 @@ func TestAnyCourseOfEvents(t *testing.T) {
 
 		w.HasSlot, w.data = true, data{w.data.version + 1, 50_000, 0.3}
 		w.edit(func(s *spec) { s.Suspend, s.Gate, s.Serving.Revision = false, v1alpha1.Gate{}, "" })
-		w.lookNow()
+		w.checkNow()
 		for range 3 {
 			w.converge()
 			w.wait(w.config.MaxRetryDelay)

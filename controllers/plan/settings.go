@@ -16,11 +16,8 @@ import (
 	"kindred.dev/kindred/engine/fault"
 )
 
-const (
-	defaultBuildTimeout = 6 * time.Hour
-	// maxSpecBytes leaves room within the 128 KiB that Linux allows an environment variable.
-	maxSpecBytes = 100 << 10
-)
+// maxSpecBytes leaves room within the 128 KiB that Linux allows an environment variable.
+const maxSpecBytes = 100 << 10
 
 // settings is a spec with its defaults filled in and its texts parsed.
 type settings struct {
@@ -34,7 +31,11 @@ type settings struct {
 	location string
 	storage  v1alpha1.S3
 	keep     int
-	timeout  time.Duration
+	// timeout and shards are as the model asks, before the administrator's limits.
+	timeout time.Duration
+	shards  int32
+	// maxAge is 0 if there is none.
+	maxAge time.Duration
 	// schedule is nil if there is none.
 	schedule cron.Schedule
 
@@ -47,16 +48,18 @@ func readSettings(config Config, model *v1alpha1.RecommenderModel) settings {
 	s := settings{
 		recipe:  recipe(spec),
 		storage: *cmp.Or(spec.Storage.S3, &spec.S3),
+		shards:  cmp.Or(spec.Build.Shards, config.Shards),
 		keep:    int(cmp.Or(spec.Storage.Keep, v1alpha1.DefaultKeep)),
 	}
 	s.location = storageRoot(spec) + config.Cluster + "/" + model.Namespace + "/" + model.Name + "/"
 	s.digest = workload.Digest(s.recipe, spec.S3, s.storage, s.location, spec.ServiceAccountName)
 	s.buildHash = workload.Digest(s.digest, spec.Build)
 
-	var badTimeout, badSchedule *ConditionDetail
-	s.timeout, badTimeout = parseTimeout(spec.Build.Timeout)
+	var badTimeout, badMaxAge, badSchedule *ConditionDetail
+	s.timeout, badTimeout = parseDuration("build.timeout", spec.Build.Timeout, config.BuildTimeout)
+	s.maxAge, badMaxAge = parseDuration("refresh.maxAge", spec.Refresh.MaxAge, 0)
 	s.schedule, badSchedule = parseSchedule(spec.Refresh)
-	s.invalid = cmp.Or(checkServiceAccount(config, model), checkSize(s.recipe), badTimeout, badSchedule)
+	s.invalid = cmp.Or(checkServiceAccount(config, model, spec.ServiceAccountName), checkSize(s.recipe), badTimeout, badMaxAge, badSchedule)
 	return s
 }
 
@@ -76,8 +79,8 @@ func storageRoot(spec v1alpha1.Spec) string {
 	return "s3://" + bucket + "/kindred/"
 }
 
-func checkServiceAccount(config Config, model *v1alpha1.RecommenderModel) *ConditionDetail {
-	name := cmp.Or(model.Spec.ServiceAccountName, "default")
+func checkServiceAccount(config Config, model *v1alpha1.RecommenderModel, name string) *ConditionDetail {
+	name = cmp.Or(name, "default")
 	allows := func(pattern string) bool {
 		if !strings.Contains(pattern, "/") {
 			pattern = "*/" + pattern
@@ -101,12 +104,12 @@ func checkSize(recipe v1alpha1.Spec) *ConditionDetail {
 	return nil
 }
 
-func parseTimeout(text v1alpha1.Duration) (time.Duration, *ConditionDetail) {
-	timeout, err := text.Parse()
+func parseDuration(field string, text v1alpha1.Duration, fallback time.Duration) (time.Duration, *ConditionDetail) {
+	duration, err := text.Parse()
 	if err != nil {
-		return defaultBuildTimeout, invalid("build.timeout: %v", err)
+		return fallback, invalid("%s: %v", field, err)
 	}
-	return cmp.Or(timeout, defaultBuildTimeout), nil
+	return cmp.Or(duration, fallback), nil
 }
 
 func parseSchedule(refresh v1alpha1.Refresh) (cron.Schedule, *ConditionDetail) {

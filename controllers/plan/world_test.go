@@ -19,7 +19,6 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
-	"kindred.dev/kindred/controllers/workload"
 )
 
 type spec = v1alpha1.Spec
@@ -39,6 +38,11 @@ type world struct {
 	plan.Observed
 	now time.Time
 	bucket
+	// noNodes keeps new serving pods from being scheduled, and podCount numbers them.
+	noNodes  bool
+	podCount int
+	// checkMore holds each plan to a test's own rules.
+	checkMore func(plan.Plan)
 
 	// last is the latest plan; events and started gather those of all plans.
 	last    plan.Plan
@@ -51,9 +55,9 @@ func newWorld(t failer, edits ...func(*spec)) *world {
 	now := time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
 	w := &world{
 		failer: t, now: now,
-		config:   plan.Config{Image: workload.Image{Name: "kindred:1"}, Cluster: "prod", MaxRetryDelay: 5 * time.Minute},
-		Observed: plan.Observed{HasSlot: true},
-		bucket:   bucket{data: data{interactions: 50_000, quality: 0.3}},
+		config:   plan.DefaultConfig(),
+		Observed: plan.Observed{HasSlot: true, HasUpgradeSlot: true},
+		bucket:   bucket{data: data{interactions: 50_000, quality: 0.3}, dataTime: now, stored: map[string]*manifest{}},
 		model: &v1alpha1.RecommenderModel{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "movies", UID: "uid", Generation: 1, CreationTimestamp: metav1.NewTime(now)},
 			Spec: spec{
@@ -62,6 +66,7 @@ func newWorld(t failer, edits ...func(*spec)) *world {
 			},
 		},
 	}
+	w.config.Pods.Image.Name, w.config.Cluster = "kindred:1", "prod"
 	for _, edit := range edits {
 		edit(&w.model.Spec)
 	}
@@ -87,17 +92,21 @@ func (w *world) step() bool {
 	next := plan.Decide(w.config, w.model, w.Observed, w.now)
 	w.check(reflect.DeepEqual(w.model, before), "Decide changed the model")
 	w.checkRules(next)
+	if w.checkMore != nil {
+		w.checkMore(next)
+	}
 
 	var gone []types.UID
 	for _, object := range next.Delete {
 		if _, ok := object.(*policyv1.PodDisruptionBudget); ok {
 			w.Budget = nil
+		} else {
+			gone = append(gone, object.GetUID())
 		}
-		gone = append(gone, object.GetUID())
 	}
 	w.Jobs = slices.DeleteFunc(w.Jobs, func(job batchv1.Job) bool { return slices.Contains(gone, job.UID) })
 	w.Pods = slices.DeleteFunc(w.Pods, func(pod corev1.Pod) bool {
-		return len(pod.OwnerReferences) > 0 && slices.Contains(gone, pod.OwnerReferences[0].UID)
+		return slices.Contains(gone, pod.UID) || len(pod.OwnerReferences) > 0 && slices.Contains(gone, pod.OwnerReferences[0].UID)
 	})
 	for _, job := range next.Jobs {
 		job.UID, job.CreationTimestamp = types.UID(job.Name), metav1.NewTime(w.now)
@@ -107,6 +116,7 @@ func (w *world) step() bool {
 		switch object := object.(type) {
 		case *appsv1.Deployment:
 			object.Generation++
+			object.CreationTimestamp = metav1.NewTime(w.now)
 			w.Deployment = object
 		case *corev1.Service:
 			w.Service = object
@@ -136,13 +146,11 @@ func (w *world) settle() {
 // converge lets Jobs and rollouts end, until there are none.
 func (w *world) converge() {
 	w.Helper()
-	for range 30 {
+	for range 60 {
 		w.settle()
 		if jobs := w.running(); len(jobs) > 0 {
 			w.finish(kindOf(jobs[0]))
-		} else if d := w.Deployment; d != nil && !reflect.DeepEqual(d.Status, fake.RolledOut(d)) {
-			w.rollOut()
-		} else {
+		} else if d := w.Deployment; d == nil || reflect.DeepEqual(d.Status, fake.RolledOut(d)) || !w.runPods() {
 			return
 		}
 	}
@@ -156,7 +164,7 @@ func (w *world) edit(change func(*spec)) {
 	w.settle()
 }
 
-func (w *world) lookNow() {
+func (w *world) checkNow() {
 	w.Helper()
 	w.model.Annotations = map[string]string{v1alpha1.RefreshAnnotation: w.model.Annotations[v1alpha1.RefreshAnnotation] + "!"}
 	w.settle()
@@ -177,7 +185,7 @@ func (w *world) wait(d time.Duration) {
 func (w *world) restore() {
 	w.Helper()
 	w.model.Status, w.model.CreationTimestamp, w.model.UID = v1alpha1.Status{}, metav1.NewTime(w.now), w.model.UID+"!"
-	w.Observed, w.started = plan.Observed{HasSlot: true}, nil
+	w.Observed, w.started = plan.Observed{HasSlot: true, HasUpgradeSlot: true}, nil
 	w.settle()
 }
 
@@ -235,15 +243,6 @@ func (w *world) end(kind task.Kind, exit corev1.ContainerStateTerminated) {
 	}
 	job.Status = fake.JobEnd(reason, w.now)
 	w.setPod(fake.JobPod(job, fake.Ended(exit)))
-	w.settle()
-}
-
-// rollOut replaces every serving pod by a ready one.
-func (w *world) rollOut() {
-	w.Helper()
-	w.Pods = slices.DeleteFunc(w.Pods, func(pod corev1.Pod) bool { return pod.Labels[v1alpha1.ComponentLabel] == workload.ServeComponent })
-	w.setPod(fake.ServingPod(w.Deployment, fake.Answering()))
-	w.Deployment.Status = fake.RolledOut(w.Deployment)
 	w.settle()
 }
 

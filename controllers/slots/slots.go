@@ -1,44 +1,52 @@
-// Package slots limits how many models build at once, fairly between namespaces.
+// Package slots limits how many models build, or are upgraded, at once, fairly between namespaces.
 package slots
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Pool hands out slots. A free one goes to the namespace that holds the fewest, then to the one
-// whose last turn is longest ago, and within a namespace to the model that asked first.
+// Pool hands out slots. A free one goes to an urgent model, then to the namespace that holds the fewest, then to the one
+// whose last grant is longest ago, and within a namespace to the model that asked first.
 type Pool struct {
-	limit  int
-	notify func(types.NamespacedName)
+	limit, perNamespace int
+	notify              func(types.NamespacedName)
 
 	mu      sync.Mutex
 	holders map[types.NamespacedName]bool
 	waiting []types.NamespacedName
-	// lastTurn numbers each namespace's latest grant, until the pool falls idle.
-	lastTurn map[string]int
-	turns    int
+	urgent  map[types.NamespacedName]bool
+	// lastGrant numbers each namespace's latest grant, until the pool falls idle.
+	lastGrant map[string]int
+	grants    int
 }
 
-// New returns a pool of limit slots; 0 means no limit. It calls notify, which must not block or
-// use the pool, when a waiting model is given a slot.
-func New(limit int, notify func(types.NamespacedName)) *Pool {
-	return &Pool{limit: limit, notify: notify, holders: map[types.NamespacedName]bool{}, lastTurn: map[string]int{}}
+// New returns a pool of limit slots, of which a namespace may hold perNamespace; 0 means no limit. It
+// calls notify, which must not block or use the pool, when a waiting model is given a slot.
+func New(limit, perNamespace int, notify func(types.NamespacedName)) *Pool {
+	return &Pool{
+		limit: cmp.Or(limit, math.MaxInt), perNamespace: cmp.Or(perNamespace, math.MaxInt), notify: notify,
+		holders: map[types.NamespacedName]bool{}, urgent: map[types.NamespacedName]bool{}, lastGrant: map[string]int{},
+	}
 }
 
 // Acquire reports whether the model holds a slot. If not, it now waits for one.
-func (p *Pool) Acquire(model types.NamespacedName) bool {
+func (p *Pool) Acquire(model types.NamespacedName, urgent bool) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.holders[model] && !slices.Contains(p.waiting, model) {
-		if p.hasRoom() {
+		if p.hasRoom(model, p.held()) {
 			p.grant(model)
 		} else {
 			p.waiting = append(p.waiting, model)
 		}
+	}
+	if !p.holders[model] {
+		p.urgent[model] = urgent
 	}
 	return p.holders[model]
 }
@@ -52,19 +60,21 @@ func (p *Pool) Hold(model types.NamespacedName) {
 	}
 }
 
-// Release gives up the model's slot, or its place in the line.
+// Release gives up the model's slot, or its place in the queue.
 func (p *Pool) Release(model types.NamespacedName) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.dequeue(model)
+	if !p.holders[model] {
+		return
+	}
 	delete(p.holders, model)
-	p.leaveLine(model)
-	for len(p.waiting) > 0 && p.hasRoom() {
-		next := p.next()
+	for next, ok := p.next(); ok; next, ok = p.next() {
 		p.grant(next)
 		p.notify(next)
 	}
 	if len(p.holders) == 0 {
-		clear(p.lastTurn)
+		clear(p.lastGrant)
 	}
 }
 
@@ -75,28 +85,45 @@ func (p *Pool) Counts() (holding, waiting int) {
 	return len(p.holders), len(p.waiting)
 }
 
-func (p *Pool) hasRoom() bool { return p.limit == 0 || len(p.holders) < p.limit }
-
-func (p *Pool) grant(model types.NamespacedName) {
-	p.leaveLine(model)
-	p.holders[model] = true
-	p.turns++
-	p.lastTurn[model.Namespace] = p.turns
+// held counts the slots of each namespace.
+func (p *Pool) held() map[string]int {
+	held := map[string]int{}
+	for holder := range p.holders {
+		held[holder.Namespace]++
+	}
+	return held
 }
 
-func (p *Pool) leaveLine(model types.NamespacedName) {
+func (p *Pool) hasRoom(model types.NamespacedName, held map[string]int) bool {
+	return len(p.holders) < p.limit && held[model.Namespace] < p.perNamespace
+}
+
+func (p *Pool) grant(model types.NamespacedName) {
+	p.dequeue(model)
+	p.holders[model] = true
+	p.grants++
+	p.lastGrant[model.Namespace] = p.grants
+}
+
+func (p *Pool) dequeue(model types.NamespacedName) {
+	delete(p.urgent, model)
 	if i := slices.Index(p.waiting, model); i >= 0 {
 		p.waiting = slices.Delete(p.waiting, i, i+1)
 	}
 }
 
-func (p *Pool) next() types.NamespacedName {
-	held := map[string]int{}
-	for holder := range p.holders {
-		held[holder.Namespace]++
+// next returns the waiting model that should get a slot now, if any.
+func (p *Pool) next() (types.NamespacedName, bool) {
+	held := p.held()
+	eligible := slices.DeleteFunc(slices.Clone(p.waiting), func(model types.NamespacedName) bool { return !p.hasRoom(model, held) })
+	if len(eligible) == 0 {
+		return types.NamespacedName{}, false
+	}
+	if i := slices.IndexFunc(eligible, func(model types.NamespacedName) bool { return p.urgent[model] }); i >= 0 {
+		return eligible[i], true
 	}
 	// Of equals, MinFunc returns the first.
-	return slices.MinFunc(p.waiting, func(a, b types.NamespacedName) int {
-		return cmp.Or(held[a.Namespace]-held[b.Namespace], p.lastTurn[a.Namespace]-p.lastTurn[b.Namespace])
-	})
+	return slices.MinFunc(eligible, func(a, b types.NamespacedName) int {
+		return cmp.Or(held[a.Namespace]-held[b.Namespace], p.lastGrant[a.Namespace]-p.lastGrant[b.Namespace])
+	}), true
 }

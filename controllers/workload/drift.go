@@ -22,6 +22,13 @@ const (
 	ownKeysAnnotation = "kindred.dev/pod-annotations"
 )
 
+// Drifted reports whether another writer has changed a Deployment since the operator did.
+func Drifted(d *appsv1.Deployment) bool {
+	return !strings.HasSuffix(d.Annotations[appliedAnnotation], fmt.Sprintf("/%d", d.Generation))
+}
+
+// Server-side apply cannot do this job: it keeps any field that another writer adds, such as a nodeName or a selector's key.
+//
 // Each function here takes the wanted object and the existing one, which is nil if there is none.
 // It returns what to create or update, or nil if all is as wanted. It changes neither argument.
 

@@ -29,6 +29,7 @@ type JobOptions struct {
 	Storage        v1alpha1.S3
 	ServiceAccount string
 	Timeout        time.Duration
+	Resources      corev1.ResourceRequirements
 }
 
 // Builds reports whether a task is a step of a build, and so needs a build's resources.
@@ -43,12 +44,12 @@ func JobName(model *v1alpha1.RecommenderModel, kind task.Kind, specHash string, 
 }
 
 // Job returns the Job that runs a task.
-func (i Image) Job(model *v1alpha1.RecommenderModel, o JobOptions) *batchv1.Job {
+func (c Config) Job(model *v1alpha1.RecommenderModel, o JobOptions) *batchv1.Job {
 	kind := o.Request.Kind
 	job := &batchv1.Job{
 		ObjectMeta: childMeta(model, o.Name, string(kind)),
 		Spec: batchv1.JobSpec{
-			Template:              i.jobPod(model, o),
+			Template:              c.jobPod(model, o),
 			BackoffLimit:          new(int32(0)),
 			ActiveDeadlineSeconds: new(int64(math.Ceil(o.Timeout.Seconds()))),
 			PodFailurePolicy: &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{
@@ -73,7 +74,7 @@ func (i Image) Job(model *v1alpha1.RecommenderModel, o JobOptions) *batchv1.Job 
 	return job
 }
 
-func (i Image) jobPod(model *v1alpha1.RecommenderModel, o JobOptions) corev1.PodTemplateSpec {
+func (c Config) jobPod(model *v1alpha1.RecommenderModel, o JobOptions) corev1.PodTemplateSpec {
 	request := o.Request
 	placement := model.Spec.Build.Pod
 	if request.Kind == task.Verify {
@@ -81,7 +82,7 @@ func (i Image) jobPod(model *v1alpha1.RecommenderModel, o JobOptions) corev1.Pod
 		placement = model.Spec.Serving.Pod
 		placement.Affinity = nil // An anti-affinity to the serving pods could leave it no node.
 	}
-	p := i.newPod(model, string(request.Kind), o.ServiceAccount, placement)
+	p := c.newPod(model, string(request.Kind), o.ServiceAccount, placement)
 	p.Spec.RestartPolicy = corev1.RestartPolicyNever
 	if o.Data != nil {
 		request.Data = p.grant("data", *o.Data)
@@ -89,11 +90,6 @@ func (i Image) jobPod(model *v1alpha1.RecommenderModel, o JobOptions) corev1.Pod
 	request.Storage = p.grant("store", o.Storage)
 	p.setEnv(task.RequestEnv, task.Encode(request))
 	p.container().Args = []string{task.Subcommand, string(request.Kind)}
-	if Builds(request.Kind) {
-		p.container().Resources = buildResources(model)
-	} else {
-		// A quota has room for this much, or no rollout could add its one pod.
-		p.container().Resources = servingResources(model, 0)
-	}
+	p.container().Resources = o.Resources
 	return p.PodTemplateSpec
 }

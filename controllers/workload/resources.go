@@ -9,15 +9,60 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 )
 
-const mebibyte = 1 << 20
+const (
+	mebibyte = 1 << 20
+	// smallJobMillicores caps the CPU of a Job that only lists, checks or deletes files.
+	smallJobMillicores = 500
+)
 
-func buildResources(model *v1alpha1.RecommenderModel) corev1.ResourceRequirements {
-	return withDefaults(model.Spec.Build.Resources, cpuAndMemory(250, 512), cpuAndMemory(2000, 2048))
+// ResourcePolicy holds the default amounts of one kind of pod, and the most that a model can have.
+type ResourcePolicy struct {
+	Requests, Limits, Max corev1.ResourceList
 }
 
-func servingResources(model *v1alpha1.RecommenderModel, revisionBytes int64) corev1.ResourceRequirements {
-	size := (revisionBytes + mebibyte - 1) / mebibyte
-	return withDefaults(model.Spec.Serving.Resources, cpuAndMemory(20, 64+size), cpuAndMemory(2000, 512+size))
+// DefaultConfig limits every pod to one CPU, which a strict LimitRange allows.
+func DefaultConfig() Config {
+	return Config{
+		Build:   ResourcePolicy{cpuAndMemory(250, 512), cpuAndMemory(1000, 2048), cpuAndMemory(32_000, 64<<10)},
+		Serving: ResourcePolicy{cpuAndMemory(20, 64), cpuAndMemory(1000, 512), cpuAndMemory(32_000, 64<<10)},
+	}
+}
+
+// BuildResources returns the resources of a build's pods. Unless the model sets a memory limit, they
+// get the memory that the data needs, as a request too, so that they land on a node that has it.
+func (c Config) BuildResources(model *v1alpha1.RecommenderModel, needed v1alpha1.Quantity) corev1.ResourceRequirements {
+	policy := c.Build.clone()
+	if memory := needed.Value(); !LimitsMemory(model.Spec.Build.Resources) && memory.Cmp(*policy.Limits.Memory()) > 0 {
+		policy.Requests[corev1.ResourceMemory], policy.Limits[corev1.ResourceMemory] = memory, memory
+	}
+	return policy.apply(model.Spec.Build.Resources)
+}
+
+// LimitsMemory reports whether a model sets a memory limit of its own.
+func LimitsMemory(given v1alpha1.Resources) bool {
+	_, ok := given.Limits[corev1.ResourceMemory]
+	return ok
+}
+
+// ServingResources returns the resources of the pods that serve a revision of the given size.
+func (c Config) ServingResources(model *v1alpha1.RecommenderModel, revisionBytes int64) corev1.ResourceRequirements {
+	policy := c.Serving.clone()
+	for _, list := range []corev1.ResourceList{policy.Requests, policy.Limits} {
+		list[corev1.ResourceMemory] = *Mebibytes(list.Memory().Value() + revisionBytes)
+	}
+	return policy.apply(model.Spec.Serving.Resources)
+}
+
+// SmallJobResources are at most a serving pod's, for which a quota has room, or no rollout could add its one pod.
+func (c Config) SmallJobResources(model *v1alpha1.RecommenderModel) corev1.ResourceRequirements {
+	resources := c.ServingResources(model, 0)
+	capAt(resources, corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(smallJobMillicores, resource.DecimalSI)})
+	return resources
+}
+
+// Mebibytes rounds a number of bytes up to whole MiB.
+func Mebibytes(bytes int64) *resource.Quantity {
+	return resource.NewQuantity((bytes+mebibyte-1)/mebibyte*mebibyte, resource.BinarySI)
 }
 
 func cpuAndMemory(millicores, mebibytes int64) corev1.ResourceList {
@@ -27,27 +72,35 @@ func cpuAndMemory(millicores, mebibytes int64) corev1.ResourceList {
 	}
 }
 
-// withDefaults always gives requests and limits of both CPU and memory, as a ResourceQuota may
-// demand. A default yields where it would put a request above its limit.
-func withDefaults(given v1alpha1.Resources, requests, limits corev1.ResourceList) corev1.ResourceRequirements {
-	givenRequests, givenLimits := parse(given.Requests), parse(given.Limits)
-	for name := range requests {
-		if limit, ok := givenLimits[name]; ok && limit.Cmp(requests[name]) < 0 {
-			requests[name] = limit
-		}
-		if request, ok := givenRequests[name]; ok && request.Cmp(limits[name]) > 0 {
-			limits[name] = request
-		}
-	}
-	maps.Copy(requests, givenRequests)
-	maps.Copy(limits, givenLimits)
-	return corev1.ResourceRequirements{Requests: requests, Limits: limits}
+func (p ResourcePolicy) clone() ResourcePolicy {
+	return ResourcePolicy{maps.Clone(p.Requests), maps.Clone(p.Limits), p.Max}
 }
 
-func parse(amounts map[corev1.ResourceName]v1alpha1.Quantity) corev1.ResourceList {
-	list := corev1.ResourceList{}
-	for name, amount := range amounts {
-		list[name], _ = resource.ParseQuantity(string(amount)) // The schema lets through nothing else.
+// apply lays the given amounts over a clone's defaults. It always gives requests and limits of both CPU and
+// memory, as a ResourceQuota may demand. A default yields where it would put a request above its limit.
+func (p ResourcePolicy) apply(given v1alpha1.Resources) corev1.ResourceRequirements {
+	for name, limit := range given.Limits {
+		p.Limits[name] = limit.Value()
 	}
-	return list
+	resources := corev1.ResourceRequirements{Requests: p.Requests, Limits: p.Limits}
+	capAt(resources, p.Limits)
+	for name, amount := range given.Requests {
+		request := amount.Value()
+		p.Requests[name] = request
+		if limit, ok := p.Limits[name]; ok && given.Limits[name] == "" && request.Cmp(limit) > 0 {
+			p.Limits[name] = request
+		}
+	}
+	capAt(resources, p.Max)
+	return resources
+}
+
+func capAt(resources corev1.ResourceRequirements, ceilings corev1.ResourceList) {
+	for _, list := range []corev1.ResourceList{resources.Requests, resources.Limits} {
+		for name, amount := range list {
+			if ceiling, ok := ceilings[name]; ok && amount.Cmp(ceiling) > 0 {
+				list[name] = ceiling
+			}
+		}
+	}
 }

@@ -19,9 +19,14 @@ import (
 // TemplateLabel tells the pods of a Deployment's current template from those that are being replaced.
 const TemplateLabel = "kindred.dev/template"
 
+// ConfigLabel holds, on a Deployment, a digest of the administrator's choices for its pods.
+const ConfigLabel = "kindred.dev/config"
+
 const (
 	portName = "http"
 	tokenKey = "token"
+	// safeToEvict lets the cluster autoscaler remove a node, although the pod has an emptyDir there.
+	safeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 )
 
 // Replicas returns how many pods should serve.
@@ -61,9 +66,11 @@ func NewToken(model *v1alpha1.RecommenderModel) *corev1.Secret {
 }
 
 // Deployment returns the Deployment that serves target. An old pod stops only once a new one is ready.
-func (i Image) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) *appsv1.Deployment {
+func (c Config) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) *appsv1.Deployment {
+	metadata := childMeta(model, model.Name, ServeComponent)
+	metadata.Labels[ConfigLabel] = Digest(c.Image, c.Proxy, c.Serving)
 	return &appsv1.Deployment{
-		ObjectMeta: childMeta(model, model.Name, ServeComponent),
+		ObjectMeta: metadata,
 		Spec: appsv1.DeploymentSpec{
 			Replicas:             new(Replicas(model)),
 			Selector:             &metav1.LabelSelector{MatchLabels: selector(model, ServeComponent)},
@@ -74,14 +81,16 @@ func (i Image) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Targ
 					MaxUnavailable: new(intstr.FromInt32(0)), MaxSurge: new(intstr.FromString("25%")),
 				},
 			},
-			Template: i.servingPod(model, target, revisionBytes),
+			Template: c.servingPod(model, target, revisionBytes),
 		},
 	}
 }
 
-func (i Image) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) corev1.PodTemplateSpec {
-	p := i.newPod(model, ServeComponent, target.ServiceAccountName, model.Spec.Serving.Pod)
+func (c Config) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) corev1.PodTemplateSpec {
+	p := c.newPod(model, ServeComponent, target.ServiceAccountName, model.Spec.Serving.Pod)
+	p.Annotations = overlay(map[string]string{safeToEvict: "true"}, p.Annotations)
 	p.setEnv(task.StorageEnv, task.Encode(p.grant("store", target.S3)))
+	p.setEnv(task.CacheEnv, task.ScratchDir+"/revision")
 
 	serve := task.Serve{Model: target.Location + target.Revision + "/", ListUsers: model.Spec.Serving.ListUsers}
 	if secret, _ := TokenSecret(model); secret != "" {
@@ -90,13 +99,13 @@ func (i Image) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Targ
 		p.setSecretEnv("KINDRED_TOKEN_AT_START", secret, tokenKey, false)
 	}
 
-	c := p.container()
-	c.Args = serve.Args()
-	c.Resources = servingResources(model, revisionBytes)
-	c.Ports = []corev1.ContainerPort{{Name: portName, ContainerPort: task.Port}}
-	c.StartupProbe = probe("/readyz", 1, 1800) // Half an hour to download a revision.
-	c.ReadinessProbe = probe("/readyz", 5, 3)
-	c.LivenessProbe = probe("/healthz", 10, 6)
+	server := p.container()
+	server.Args = serve.Args()
+	server.Resources = c.ServingResources(model, revisionBytes)
+	server.Ports = []corev1.ContainerPort{{Name: portName, ContainerPort: task.Port}}
+	server.StartupProbe = probe("/readyz", 1, 1800) // Half an hour to download a revision.
+	server.ReadinessProbe = probe("/readyz", 5, 3)
+	server.LivenessProbe = probe("/healthz", 10, 6)
 
 	p.spread(&metav1.LabelSelector{MatchLabels: selector(model, ServeComponent)})
 	p.Labels[v1alpha1.RevisionLabel] = target.Revision

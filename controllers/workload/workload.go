@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +22,20 @@ const ServeComponent = "serve"
 // ContainerName names the container that runs the kindred command.
 const ContainerName = "kindred"
 
-// Image is the image of every pod. The operator's administrator chooses it.
+// Config holds the administrator's choices for every model's pods.
+type Config struct {
+	Image Image
+	Proxy Proxy
+	// Serving's default amounts of memory are raised by the revision's size.
+	Build, Serving ResourcePolicy
+}
+
+// Proxy holds the values of HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+type Proxy struct {
+	HTTP, HTTPS, NoProxy string
+}
+
+// Image is the image of every pod.
 type Image struct {
 	Name        string
 	PullPolicy  corev1.PullPolicy
@@ -71,8 +85,8 @@ type pod struct {
 }
 
 // newPod returns a pod that meets the restricted Pod Security Standard and has no access to the API server.
-func (i Image) newPod(model *v1alpha1.RecommenderModel, component, serviceAccount string, options v1alpha1.Pod) *pod {
-	const nonRoot = 65532
+// It names no user or group, so that the image's, or those that OpenShift assigns, apply.
+func (c Config) newPod(model *v1alpha1.RecommenderModel, component, serviceAccount string, options v1alpha1.Pod) *pod {
 	p := &pod{corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
 			Labels:      overlay(options.Labels, ownLabels(model, component)),
@@ -88,15 +102,12 @@ func (i Image) newPod(model *v1alpha1.RecommenderModel, component, serviceAccoun
 			PriorityClassName:            options.PriorityClassName,
 			SecurityContext: &corev1.PodSecurityContext{
 				RunAsNonRoot:   new(true),
-				RunAsUser:      new(int64(nonRoot)),
-				RunAsGroup:     new(int64(nonRoot)),
-				FSGroup:        new(int64(nonRoot)),
 				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 			},
 			Containers: []corev1.Container{{
 				Name:            ContainerName,
-				Image:           i.Name,
-				ImagePullPolicy: i.PullPolicy,
+				Image:           c.Image.Name,
+				ImagePullPolicy: c.Image.PullPolicy,
 				Command:         []string{task.Program},
 				SecurityContext: &corev1.SecurityContext{
 					AllowPrivilegeEscalation: new(false),
@@ -106,10 +117,15 @@ func (i Image) newPod(model *v1alpha1.RecommenderModel, component, serviceAccoun
 			}},
 		},
 	}}
-	for _, name := range i.PullSecrets {
+	for _, name := range c.Image.PullSecrets {
 		p.Spec.ImagePullSecrets = append(p.Spec.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
 	}
 	p.setEnv(task.ReportEnv, corev1.TerminationMessagePathDefault)
+	for _, v := range [][2]string{{"HTTP_PROXY", c.Proxy.HTTP}, {"HTTPS_PROXY", c.Proxy.HTTPS}, {"NO_PROXY", c.Proxy.NoProxy}} {
+		if v[1] != "" {
+			p.setEnv(v[0], strings.ReplaceAll(v[1], "$", "$$"))
+		}
+	}
 	p.mount("scratch", task.ScratchDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	return p
 }

@@ -18,30 +18,59 @@ import (
 
 type amounts = map[corev1.ResourceName]v1alpha1.Quantity
 
-var image = workload.Image{Name: "kindred:test"}
+var config = workload.DefaultConfig()
 
 func newModel() *v1alpha1.RecommenderModel {
 	return &v1alpha1.RecommenderModel{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "movies"}}
 }
 
-func ExampleImage_Deployment() {
+func ExampleConfig_Deployment() {
 	target := v1alpha1.Target{Location: "s3://data/kindred/prod/shop/movies/", Revision: "r1"}
-	fmt.Println(image.Deployment(newModel(), target, 0).Spec.Template.Spec.Containers[0].Args)
+	fmt.Println(config.Deployment(newModel(), target, 0).Spec.Template.Spec.Containers[0].Args)
 	// Output: [serve s3://data/kindred/prod/shop/movies/r1/ --listen=:8080 --drain-delay=5s --token-file=/var/run/kindred/token/token]
 }
 
-func TestDefaultResourcesYield(t *testing.T) {
-	for want, given := range map[string]v1alpha1.Resources{
-		"250m 512Mi up to 2 2Gi":    {},
-		"250m 512Mi up to 2 16Gi":   {Limits: amounts{"memory": "16Gi"}},
-		"100m 64Mi up to 100m 64Mi": {Limits: amounts{"cpu": "0.1", "memory": "64Mi"}},
-		"8 4Gi up to 8 4Gi":         {Requests: amounts{"cpu": "8", "memory": "4Gi"}},
+func describe(r corev1.ResourceRequirements) string {
+	return fmt.Sprint(r.Requests.Cpu(), r.Requests.Memory(), " up to ", r.Limits.Cpu(), r.Limits.Memory())
+}
+
+func TestBuildResources(t *testing.T) {
+	for want, c := range map[string]struct {
+		given  v1alpha1.Resources
+		needed v1alpha1.Quantity
+	}{
+		"250m 512Mi up to 1 2Gi":    {},
+		"250m 512Mi up to 1 16Gi":   {v1alpha1.Resources{Limits: amounts{"memory": "16Gi"}}, "32Gi"},
+		"100m 64Mi up to 100m 64Mi": {given: v1alpha1.Resources{Limits: amounts{"cpu": "0.1", "memory": "64Mi"}}},
+		"8 4Gi up to 8 4Gi":         {given: v1alpha1.Resources{Requests: amounts{"cpu": "8", "memory": "4Gi"}}},
+		"32 64Gi up to 32 64Gi":     {given: v1alpha1.Resources{Requests: amounts{"cpu": "99", "memory": "1Ti"}}},
+		"250m 5Gi up to 1 5Gi":      {needed: "5Gi"},
+		"250m 64Gi up to 1 64Gi":    {needed: "1Ti"},
 	} {
 		model := newModel()
-		model.Spec.Build.Resources = given
-		r := image.Job(model, workload.JobOptions{Request: task.Request{Kind: task.Build}}).Spec.Template.Spec.Containers[0].Resources
-		if got := fmt.Sprint(r.Requests.Cpu(), r.Requests.Memory(), " up to ", r.Limits.Cpu(), r.Limits.Memory()); got != want {
-			t.Errorf("%v gives %s, want %s", given, got, want)
+		model.Spec.Build.Resources = c.given
+		if got := describe(config.BuildResources(model, c.needed)); got != want {
+			t.Errorf("%v gives %s, want %s", c, got, want)
+		}
+	}
+}
+
+func TestSmallJobsTakeLittleCPU(t *testing.T) {
+	model := newModel()
+	model.Spec.Serving.Resources.Requests = amounts{"cpu": "4"}
+	got := describe(config.SmallJobResources(newModel())) + "; " + describe(config.SmallJobResources(model))
+	if want := "20m 64Mi up to 500m 512Mi; 500m 64Mi up to 500m 512Mi"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestServingPodsMayBeEvictedUnlessTheModelObjects(t *testing.T) {
+	const key = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+	for want, annotations := range map[string]map[string]string{"true": nil, "false": {key: "false"}} {
+		model := newModel()
+		model.Spec.Serving.Pod.Annotations = annotations
+		if got := config.Deployment(model, v1alpha1.Target{}, 0).Spec.Template.Annotations[key]; got != want {
+			t.Errorf("with %v, the annotation is %q", annotations, got)
 		}
 	}
 }
@@ -52,7 +81,7 @@ func TestJobNamesFitAndDiffer(t *testing.T) {
 		model := newModel()
 		model.Name, model.UID = name, types.UID(fmt.Sprint(i))
 		for count := range int64(2) {
-			job := workload.JobName(model, task.Publish, "specHash", count)
+			job := workload.JobName(model, task.Publish, "hash", count)
 			if faults := validation.IsDNS1123Label(job + "-255-abcde"); len(faults) > 0 || seen[job] {
 				t.Errorf("%s: %v, seen before: %v", job, faults, seen[job])
 			}
@@ -62,7 +91,7 @@ func TestJobNamesFitAndDiffer(t *testing.T) {
 }
 
 func TestJobEndsOnBadInputAndOutlivesDisruption(t *testing.T) {
-	job := image.Job(newModel(), workload.JobOptions{Request: task.Request{Kind: task.Shard}, Timeout: 1500 * time.Millisecond}).Spec
+	job := config.Job(newModel(), workload.JobOptions{Request: task.Request{Kind: task.Shard}, Timeout: 1500 * time.Millisecond}).Spec
 	rules := job.PodFailurePolicy.Rules
 	got := fmt.Sprintln(job.Template.Spec.RestartPolicy, *job.ActiveDeadlineSeconds, job.TTLSecondsAfterFinished,
 		rules[0].Action, rules[0].OnPodConditions[0].Type, rules[1].Action, rules[1].OnExitCodes.Values)
@@ -74,7 +103,7 @@ func TestJobEndsOnBadInputAndOutlivesDisruption(t *testing.T) {
 func TestModelCannotOverrideTheOperatorsLabels(t *testing.T) {
 	model := newModel()
 	model.Spec.Build.Pod.Labels = map[string]string{v1alpha1.ComponentLabel: workload.ServeComponent, v1alpha1.ModelLabel: "other", "team": "a"}
-	labels := image.Job(model, workload.JobOptions{Request: task.Request{Kind: task.Build}}).Spec.Template.Labels
+	labels := config.Job(model, workload.JobOptions{Request: task.Request{Kind: task.Build}}).Spec.Template.Labels
 	if labels[v1alpha1.ComponentLabel] != "build" || labels[v1alpha1.ModelLabel] != "movies" || labels["team"] != "a" {
 		t.Errorf("labels: %v", labels)
 	}
@@ -83,7 +112,7 @@ func TestModelCannotOverrideTheOperatorsLabels(t *testing.T) {
 func TestSpreadingNeedsNoZoneLabel(t *testing.T) {
 	model := newModel()
 	model.Spec.Serving.Pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}
-	pod := image.Deployment(model, v1alpha1.Target{}, 0).Spec.Template.Spec
+	pod := config.Deployment(model, v1alpha1.Target{}, 0).Spec.Template.Spec
 	if c := pod.TopologySpreadConstraints; len(c) != 1 || c[0].TopologyKey != corev1.LabelHostname {
 		t.Errorf("constraints: %v", c)
 	}

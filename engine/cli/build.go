@@ -56,8 +56,8 @@ nothing is built.`,
 		if err != nil {
 			return err
 		}
-		for _, objection := range gate.Check(spec.Gate, resource.Facts(manifest)) {
-			warn(cmd, "in a cluster, the gate would not let this model be served: "+objection)
+		for _, violation := range gate.Check(spec.Gate, resource.RevisionInfo(manifest)) {
+			warn(cmd, "in a cluster, the gate would not let this model be served: "+violation)
 		}
 		return a.printModel(cmd, s, manifest, reused)
 	}

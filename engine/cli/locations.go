@@ -53,23 +53,27 @@ func (f *s3Flags) over(manifest v1alpha1.S3) store.S3Config {
 	return config
 }
 
-// modelStore returns the store at MODEL, which a serving pod reaches as the operator says.
+// modelStore returns the store at MODEL.
 func (a *app) modelStore(location string) (store.Store, error) {
+	return store.At(location, a.s3.over(v1alpha1.S3{}))
+}
+
+// openModel verifies and maps MODEL, which a serving pod reaches as the operator says. The caller closes it.
+func (a *app) openModel(ctx context.Context, location string) (*revision.Revision, error) {
 	access, err := task.StorageFromEnv()
 	if err != nil {
 		return nil, err
 	}
+	config := a.s3.over(v1alpha1.S3{})
 	if access != nil {
-		return store.At(location, resource.S3Config(*access))
+		config = resource.S3Config(*access)
 	}
-	return store.At(location, a.s3.over(v1alpha1.S3{}))
-}
-
-// openModel verifies and maps MODEL. The caller closes it.
-func (a *app) openModel(ctx context.Context, location string) (*revision.Revision, error) {
-	s, err := a.modelStore(location)
+	s, err := store.At(location, config)
 	if err != nil {
 		return nil, err
+	}
+	if dir := os.Getenv(task.CacheEnv); dir != "" {
+		return revision.OpenCached(ctx, s, dir)
 	}
 	return revision.Open(ctx, s)
 }

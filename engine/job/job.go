@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/task"
@@ -49,7 +50,7 @@ func (j job) run(ctx context.Context) (task.Report, error) {
 	out, shards := j.location.Sub(j.Revision), int(j.Spec.Build.Shards)
 	switch j.Kind {
 	case task.CheckData, task.Build, task.Prepare:
-		return j.start(ctx)
+		return j.build(ctx)
 	case task.Shard:
 		j.log("shard %d of %d, revision %s", j.Shard, shards, j.Revision)
 		return task.Report{}, pipeline.Shard(ctx, out, revision.Shard{Index: j.Shard, Count: shards}, j.options)
@@ -68,75 +69,55 @@ func (j job) run(ctx context.Context) (task.Report, error) {
 	}
 }
 
-// start runs the tasks that begin by listing the data.
-func (j job) start(ctx context.Context) (report task.Report, err error) {
-	if j.options.Previous, err = j.previous(ctx); err != nil {
-		return report, err
-	}
-	plan, err := pipeline.NewPlan(ctx, j.options)
-	if err != nil {
-		return report, err
-	}
-	report.Revision = plan.Revision
-	j.log("the data and the settings make revision %s", plan.Revision)
-	if j.Kind == task.CheckData {
-		return report, nil
-	}
-	if previous := j.options.Previous; previous != nil {
-		if err := plan.Follow(ctx, j.location.Sub(previous.Revision)); err != nil {
-			return report, err
-		}
-	}
-	out := j.location.Sub(plan.Revision)
-	switch manifest, err := plan.Reuse(ctx, out); {
-	case err != nil:
-		return report, err
-	case manifest != nil:
-		j.log("it is stored and whole, so nothing is built")
-		return j.finished(manifest, nil)
-	case j.Kind == task.Prepare:
-		if manifest, err = plan.Prepare(ctx, out); manifest == nil {
-			return report, err
-		}
-		return j.finished(manifest, err)
-	}
-	return j.finished(plan.Build(ctx, out))
-}
-
-// previous is the served revision or, if the status has lost that, the one that most likely was.
-func (j job) previous(ctx context.Context) (*revision.Summary, error) {
-	if j.Served != nil {
-		return resource.EngineSummary(*j.Served), nil
-	}
-	manifest, err := retention.Newest(ctx, j.location, j.accepts)
-	if manifest == nil {
-		return nil, err
-	}
-	return &manifest.Summary, nil
-}
-
+// find searches the store for a revision to serve.
 func (j job) find(ctx context.Context) (task.Report, error) {
+	if len(j.Keep) > 0 {
+		return j.finished(j.findIntact(ctx))
+	}
 	digest, err := j.options.SettingsDigest()
 	if err != nil {
 		return task.Report{}, err
 	}
-	manifest, err := retention.Newest(ctx, j.location, func(m *revision.Manifest) bool { return m.SettingsDigest == digest && j.accepts(m) })
-	if manifest == nil {
-		return task.Report{}, err
+	return j.finished(retention.Newest(ctx, j.location, func(m *revision.Manifest) bool { return m.SettingsDigest == digest && j.accepts(m) }))
+}
+
+// findIntact tries the revisions that the operator names, and then the accepted ones that it does not know of.
+func (j job) findIntact(ctx context.Context) (*revision.Manifest, error) {
+	names := slices.Clone(j.Keep)
+	_, err := retention.Newest(ctx, j.location, func(m *revision.Manifest) bool {
+		if j.accepts(m) && !slices.Contains(j.Keep, m.Revision) && !slices.Contains(j.Skip, m.Revision) {
+			names = append(names, m.Revision)
+		}
+		return false
+	})
+	if err != nil {
+		return nil, err
 	}
-	return j.finished(manifest, nil)
+	for _, name := range names {
+		manifest, err := revision.Verify(ctx, j.location.Sub(name))
+		if !isDamage(err) {
+			return manifest, err
+		}
+		j.log("%v", err)
+	}
+	return nil, nil
+}
+
+func isDamage(err error) bool {
+	return err != nil && fault.Ignore(err, fault.NotFound, fault.DamagedRevision) == nil
 }
 
 func (j job) accepts(manifest *revision.Manifest) bool {
-	return len(gate.Check(j.Spec.Gate, resource.Facts(manifest))) == 0
+	return len(gate.Check(j.Spec.Gate, resource.RevisionInfo(manifest))) == 0
 }
 
+// finished reports a whole revision, or nothing if manifest is nil.
 func (j job) finished(manifest *revision.Manifest, err error) (task.Report, error) {
-	if err != nil {
+	if err != nil || manifest == nil {
 		return task.Report{}, err
 	}
-	facts := resource.Facts(manifest)
-	return task.Report{Revision: manifest.Revision, Info: &facts}, j.host.Print(j.location.Sub(manifest.Revision), manifest)
+	info := resource.RevisionInfo(manifest)
+	return task.Report{Revision: manifest.Revision, Info: &info}, j.host.Print(j.location.Sub(manifest.Revision), manifest)
 }
 
 func (j job) log(format string, args ...any) {

@@ -91,6 +91,9 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	o := p.options
 	manifest := &revision.Manifest{Summary: p.summary, Builder: o.Builder, Previous: o.Previous}
 	m, summary, err := p.read(ctx, manifest)
+	if err == nil && o.Observer != nil {
+		err = o.Observer.AfterRead(m, summary)
+	}
 	if err == nil && o.Tuning != nil {
 		err = p.tune(ctx, m, summary, manifest)
 	}
@@ -103,6 +106,11 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 			return nil, nil, err
 		}
 		done()
+	}
+	if o.Observer != nil {
+		if err := o.Observer.AfterEvaluation(ctx, m, manifest); err != nil {
+			return nil, nil, err
+		}
 	}
 	m.Log, m.Interactions.Times = nil, nil
 	return m, manifest, nil

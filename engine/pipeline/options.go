@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 
 	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
@@ -37,6 +38,15 @@ type Options struct {
 	Previous *revision.Summary `json:"-"`
 	// Builder is the program's version, for the manifest.
 	Builder string `json:"-"`
+	// Observer, unless nil, follows the build.
+	Observer Observer `json:"-"`
+}
+
+// Observer sees the model, still without its table, between the steps of a build. Its error ends the build.
+type Observer interface {
+	AfterRead(*model.Model, *dataset.Summary) error
+	// AfterEvaluation may add to the manifest.
+	AfterEvaluation(context.Context, *model.Model, *revision.Manifest) error
 }
 
 // Data is a data set, and how to read it.

@@ -8,7 +8,9 @@ import (
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/input"
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/store"
 )
 
 // Plan is a build whose inputs have been listed, and whose revision is therefore named.
@@ -49,6 +51,16 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 }
 
 // unfinished refuses data that has lost the _SUCCESS file that it had at the previous build.
+// Files returns the files of the data set and of the catalogue.
+func (p *Plan) Files() (data, catalog []store.Object) { return p.data.Objects, p.catalog.Objects }
+
+// ReadAs reads the plan's files as o says, and returns a model without a table.
+func (p *Plan) ReadAs(ctx context.Context, o Options) (*model.Model, error) {
+	other := Plan{options: o, data: p.data, catalog: p.catalog}
+	m, _, err := other.read(ctx, &revision.Manifest{})
+	return m, err
+}
+
 func (p *Plan) unfinished() error {
 	previous := p.options.Previous
 	if previous == nil || !previous.SuccessMarker || p.data.Success || previous.ReadingDigest != p.summary.ReadingDigest || p.options.Data.ReadyMarker != "" {

@@ -11,9 +11,9 @@ import (
 	"kindred.dev/kindred/engine/sanitize"
 )
 
-// Facts puts a manifest in the terms of the resource's status.
-func Facts(m *revision.Manifest) v1alpha1.RevisionInfo {
-	facts := v1alpha1.RevisionInfo{
+// RevisionInfo puts a manifest in the terms of the resource's status.
+func RevisionInfo(m *revision.Manifest) v1alpha1.RevisionInfo {
+	info := v1alpha1.RevisionInfo{
 		Summary:      statusSummary(m.Summary),
 		Time:         metav1.NewTime(m.Created),
 		BuildSeconds: math.Round(m.Seconds.Total()*1000) / 1000,
@@ -21,23 +21,29 @@ func Facts(m *revision.Manifest) v1alpha1.RevisionInfo {
 		Exports:      m.Exports(),
 	}
 	for _, warning := range m.Source.Warnings {
-		facts.Warnings = append(facts.Warnings, sanitize.Text(warning))
+		info.Warnings = append(info.Warnings, sanitize.Text(warning))
 	}
 	if m.Evaluation != nil {
-		facts.Popularity = m.Evaluation.Popularity
+		info.Popularity = m.Evaluation.Popularity
 	}
 	if m.Tuned {
-		facts.Tuned = &v1alpha1.Tuned{Algorithm: Algorithm(m.Settings), Values: string(m.Transform)}
+		info.Tuned = &v1alpha1.Tuned{Algorithm: Algorithm(m.Settings), Values: string(m.Transform)}
 	}
 	if m.Previous != nil {
-		facts.Previous = new(statusSummary(*m.Previous))
+		info.Previous = new(statusSummary(*m.Previous))
 	}
-	return facts
+	record := RecordOf(m)
+	info.CatalogValues = record.CatalogValues
+	if record.Previous != nil {
+		info.Previous, info.Comparison = record.Previous, record.Comparison
+	}
+	return info
 }
 
 func statusSummary(s revision.Summary) v1alpha1.Summary {
 	summary := v1alpha1.Summary{
-		Revision: s.Revision, Users: int64(s.Counts.Users), Items: int64(s.Counts.Items), Interactions: int64(s.Counts.Interactions),
+		Revision: s.Revision, Users: int64(s.Counts.Users),
+		Measurement:   v1alpha1.Measurement{Items: int64(s.Counts.Items), Interactions: int64(s.Counts.Interactions)},
 		ReadingDigest: s.ReadingDigest, SettingsDigest: s.SettingsDigest, SuccessMarker: s.SuccessMarker,
 	}
 	if e := s.Evaluation; e != nil {

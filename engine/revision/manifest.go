@@ -56,9 +56,11 @@ type Manifest struct {
 	Tuned bool `json:"tuned,omitempty"`
 	// Previous is the revision that was served when this one was built.
 	Previous *Summary `json:"previous,omitempty"`
-	Source   Source   `json:"source"`
-	Seconds  Seconds  `json:"seconds"`
-	Objects  []Object `json:"objects"`
+	// Operator is what a Job in a cluster adds for later Jobs; see package resource.
+	Operator json.RawMessage `json:"operator,omitempty"`
+	Source   Source          `json:"source"`
+	Seconds  Seconds         `json:"seconds"`
+	Objects  []Object        `json:"objects"`
 }
 
 // Summary is what one revision is compared with another by.

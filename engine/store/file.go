@@ -28,16 +28,30 @@ func Map(ctx context.Context, s Store, object Object) ([]byte, error) {
 	if _, local := s.(Folder); local {
 		return copyToMemory(ctx, s, object)
 	}
-	file, err := TempFile()
+	file, err := localCopy(ctx, s, object)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	err = readRanges(ctx, s, object, func(offset, _ int64, from io.Reader) error { return copyTo(ctx, file, offset, from) })
+	return mmap(int(file.Fd()), object, unix.PROT_READ, unix.MAP_SHARED)
+}
+
+func localCopy(ctx context.Context, s Store, object Object) (*os.File, error) {
+	if cache, ok := s.(Cache); ok {
+		return cache.file(ctx, object)
+	}
+	file, err := TempFile()
 	if err != nil {
 		return nil, err
 	}
-	return mmap(int(file.Fd()), object, unix.PROT_READ, unix.MAP_SHARED)
+	if err := download(ctx, s, object, file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func download(ctx context.Context, s Store, object Object, file *os.File) error {
+	return readRanges(ctx, s, object, func(offset, _ int64, from io.Reader) error { return copyTo(ctx, file, offset, from) })
 }
 
 func copyToMemory(ctx context.Context, s Store, object Object) ([]byte, error) {

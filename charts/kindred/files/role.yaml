@@ -23,6 +23,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
   - watch
 - apiGroups:

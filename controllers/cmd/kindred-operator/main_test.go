@@ -28,6 +28,9 @@ func TestBadFlags(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                                       "--image",
 		"--image=i --max-concurrent-builds=-1":   "--max-concurrent-builds",
+		"--image=i --build-timeout=100h":         "--max-build-timeout",
+		"--image=i --build-shards=0":             "--build-shards",
+		"--image=i --build-limits=memory=2GB":    "such as cpu=500m",
 		"--image=i --max-retry-delay=0s":         "--max-retry-delay",
 		"--image=i --cluster-name=../prod":       "--cluster-name",
 		"--image=i --allowed-service-accounts=[": "--allowed-service-accounts",
@@ -86,10 +89,8 @@ func TestLifeOfAModel(t *testing.T) {
 	m.edit("build: null")
 	patch(t, m.RecommenderModel, "metadata: {annotations: {kindred.dev/refresh: now}}")
 	m.finish(task.CheckData, task.Report{Revision: "r2"})
-	request, err := fake.Request(m.job(task.Build))
-	must(t, err)
 	shrunk := built("r2")
-	shrunk.Info.Interactions, shrunk.Info.Previous = 10, request.Served
+	shrunk.Info.Interactions = 10
 	m.finish(task.Build, shrunk)
 	m.await("done", func() bool { return m.Status.LatestRevision == "r2" })
 	m.wantHealth(gitops.Stale)
@@ -231,9 +232,9 @@ func TestWhatPodsSayIsTold(t *testing.T) {
 	}{
 		"unplaced": {fake.Unschedulable("Insufficient cpu"), plan.ReasonUnschedulable, "Insufficient cpu", gitops.Progressing},
 		"keyless":  {fake.Waiting("CreateContainerConfigError", `secret "s3" not found`), plan.ReasonMissingSecret, `"s3"`, gitops.Failed},
-		"hungry":   {fake.Ended(corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}), plan.ReasonOutOfMemory, "above 2Gi", gitops.Failed},
+		"hungry":   {fake.Ended(corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}), plan.ReasonOutOfMemory, "at 1Gi, and needs about 2Gi", gitops.Failed},
 	} {
-		m := create(t, namespace, name, "")
+		m := create(t, namespace, name, "build: {resources: {limits: {memory: 1Gi}}}")
 		job := m.job(task.Build)
 		must(t, runPod(t.Context(), fake.JobPod(job, c.status)))
 		if c.status.Phase == corev1.PodFailed {

@@ -135,7 +135,13 @@ func (m *model) job(kind task.Kind) *batchv1.Job {
 
 func (m *model) finish(kind task.Kind, report task.Report) {
 	m.t.Helper()
-	must(m.t, endJob(m.t.Context(), m.job(kind), report))
+	job := m.job(kind)
+	request, err := fake.Request(job)
+	must(m.t, err)
+	if report.Info != nil {
+		report.Info.Previous = request.Served
+	}
+	must(m.t, endJob(m.t.Context(), job, report))
 }
 
 func built(revision string) task.Report {

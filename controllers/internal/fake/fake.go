@@ -33,8 +33,8 @@ func RevisionInfo(revision string, now time.Time) *v1alpha1.RevisionInfo {
 	}
 	return &v1alpha1.RevisionInfo{
 		Summary: v1alpha1.Summary{
-			Revision: revision, Users: 1000, Items: 200, Interactions: 50_000, EvaluatedUsers: 1000, Metrics: metrics(0.3),
-			Protocol: "holdout", ReadingDigest: "reading", SettingsDigest: "settings",
+			Revision: revision, Users: 1000, ReadingDigest: "reading", SettingsDigest: "settings",
+			Measurement: v1alpha1.Measurement{Items: 200, Interactions: 50_000, EvaluatedUsers: 1000, Metrics: metrics(0.3), Protocol: "holdout"},
 		},
 		Time: metav1.NewTime(now.Truncate(time.Second)), BuildSeconds: 2, Bytes: 3 << 20, Popularity: metrics(0.2),
 	}

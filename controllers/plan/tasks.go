@@ -43,21 +43,27 @@ func (p *planner) follow(work *v1alpha1.TaskStatus) (task.Report, bool) {
 	case result.report != nil:
 		return *result.report, true
 	case result.failure != nil:
-		p.fail(work, *result.failure)
-		if !Ended(job) {
-			work.Job = "" // It has no logs to keep, and must not start later.
-		}
+		p.failJob(work, job, *result.failure)
 	case result.blocked != nil:
 		p.blocked[work] = *result.blocked
 	}
 	return task.Report{}, false
 }
 
+// failJob keeps the failed Job for its logs, unless it could still start a pod or has other shards running.
+func (p *planner) failJob(work *v1alpha1.TaskStatus, job *batchv1.Job, cause ConditionDetail) {
+	p.fail(work, cause)
+	if !Ended(job) && (task.Kind(work.Task) == task.Shard || !slices.ContainsFunc(podsOf(job, p.observed.Pods), outlivedBySidecar)) {
+		work.Job = ""
+	}
+}
+
 func (p *planner) fail(work *v1alpha1.TaskStatus, cause ConditionDetail) {
 	work.Failures++
 	delay := retryDelay(work.Failures, p.now.Sub(work.Since.Time), p.config.MaxRetryDelay)
 	work.State, work.Since, work.RetryAt = v1alpha1.Failed, p.stamp(), new(metav1.NewTime(p.stamp().Add(delay)))
-	work.Reason, work.Message = cause.Reason, cause.Message
+	work.Reason, work.Message, work.FailedInputs = cause.Reason, cause.Message, ""
+	work.Stored = work.Stored && !isTerminal(cause.Reason, work.Failures)
 	p.event(corev1.EventTypeWarning, cause.Reason, "%s: %s", work.Task, cause.Message)
 }
 
@@ -99,8 +105,8 @@ func (p *planner) syncJobs() {
 			p.fail(work, cause)
 			p.reached(work.RetryAt.Time)
 			work.Job = ""
-		} else if p.settings.invalid == nil {
-			p.Jobs = append(p.Jobs, p.config.Image.Job(p.model, p.jobOptions(work)))
+		} else if p.mayRun(task.Kind(work.Task)) {
+			p.Jobs = append(p.Jobs, p.config.Pods.Job(p.model, p.jobOptions(work)))
 		} else {
 			p.postpone(work)
 		}
@@ -109,10 +115,20 @@ func (p *planner) syncJobs() {
 	for i := range p.observed.Jobs {
 		job := &p.observed.Jobs[i]
 		names := func(work *v1alpha1.TaskStatus) bool { return work != nil && work.Job == job.Name }
-		if job.DeletionTimestamp == nil && !slices.ContainsFunc(named, names) {
+		keptForLogs := job.Name == p.Status.LastBuildJob || job.Name == p.model.Status.LastBuildJob
+		if job.DeletionTimestamp == nil && !keptForLogs && !slices.ContainsFunc(named, names) {
 			p.Delete = append(p.Delete, job)
 		}
 	}
+}
+
+// mayRun reports whether a task can get a Job. An invalid spec holds up neither a pin nor
+// the search for an intact revision, since those need nothing of it but a service account.
+func (p *planner) mayRun(kind task.Kind) bool {
+	if kind == task.Verify || kind == task.Find && p.allDamaged() {
+		return checkServiceAccount(p.config, p.model, p.wantedTarget().ServiceAccountName) == nil
+	}
+	return p.settings.invalid == nil
 }
 
 // postpone makes work wait that can get no Job until the spec is fixed, so that it holds no slot meanwhile.
@@ -130,6 +146,7 @@ func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 		Storage:        p.settings.storage,
 		ServiceAccount: p.model.Spec.ServiceAccountName,
 		Timeout:        30 * time.Minute,
+		Resources:      p.config.Pods.SmallJobResources(p.model),
 	}
 	switch o.Request.Kind {
 	case task.Find:
@@ -149,7 +166,8 @@ func (p *planner) busy(matches func(task.Kind) bool) bool {
 	kindOf := func(labels map[string]string) task.Kind { return task.Kind(labels[v1alpha1.ComponentLabel]) }
 	for i := range p.observed.Jobs {
 		job := &p.observed.Jobs[i]
-		if matches(kindOf(job.Labels)) && !Ended(job) && p.resultOf(job).report == nil {
+		done := Ended(job) || kindOf(job.Labels) != task.Shard && slices.ContainsFunc(podsOf(job, p.observed.Pods), outlivedBySidecar)
+		if matches(kindOf(job.Labels)) && !done && p.resultOf(job).report == nil {
 			return true
 		}
 	}

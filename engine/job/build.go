@@ -1,0 +1,156 @@
+package job
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"kindred.dev/kindred/api/task"
+	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/pipeline"
+	"kindred.dev/kindred/engine/progress"
+	"kindred.dev/kindred/engine/resource"
+	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sanitize"
+	"kindred.dev/kindred/engine/sizing"
+	"kindred.dev/kindred/engine/store"
+)
+
+// build is one of the tasks that begin by listing the data. It is its pipeline's Observer.
+type build struct {
+	job
+	plan *pipeline.Plan
+	// served is nil if no revision is served.
+	served *served
+	memory *memoryWatch
+}
+
+func (j job) build(ctx context.Context) (task.Report, error) {
+	b := &build{job: j}
+	var err error
+	if b.served, err = j.findServed(ctx); err != nil {
+		return task.Report{}, err
+	}
+	b.options.Observer, b.options.Previous = b, b.served.engineSummary()
+	if b.plan, err = pipeline.NewPlan(ctx, b.options); err != nil {
+		return task.Report{}, err
+	}
+	j.log("the data and the settings make revision %s", b.plan.Revision)
+
+	run := b.makeRevision
+	if j.Kind == task.CheckData {
+		run = b.check
+	}
+	report, err := run(ctx)
+	data, _ := b.plan.Files()
+	report.Revision, report.DataTime = b.plan.Revision, lastModified(data)
+	return report, err
+}
+
+// check looks at the files of the revision that the data would make, and at those of the served one.
+func (b *build) check(ctx context.Context) (report task.Report, err error) {
+	err = revision.Audit(ctx, b.location.Sub(b.plan.Revision))
+	if err != nil && !isDamage(err) {
+		return report, err
+	}
+	report.Stored = err == nil
+	if b.Served == nil || b.ServedLocation != "" {
+		return report, nil // Another location may need other credentials.
+	}
+	if b.Served.Revision != b.plan.Revision {
+		err = revision.Audit(ctx, b.location.Sub(b.Served.Revision))
+	}
+	if isDamage(err) {
+		report.DamagedRevision, report.Damage = b.Served.Revision, sanitize.Text(err.Error())
+		return report, nil
+	}
+	return report, fault.Ignore(err, revision.NewerFormat)
+}
+
+func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
+	out := b.location.Sub(b.plan.Revision)
+	manifest, err := b.plan.Reuse(ctx, out)
+	if err != nil {
+		return task.Report{}, err
+	}
+	if manifest != nil {
+		b.log("it is stored and whole, so nothing is built")
+		return b.reuse(ctx, manifest)
+	}
+	b.memory = &memoryWatch{revision: b.plan.Revision, outer: ctx}
+	ctx = progress.With(ctx, b.memory)
+	if b.Kind == task.Prepare {
+		manifest, err = b.plan.Prepare(ctx, out)
+	} else {
+		manifest, err = b.plan.Build(ctx, out)
+	}
+	if errors.Is(err, errResize) {
+		b.log("it needs about %d MiB, so the operator will start a larger pod", b.memory.needed>>20)
+		return task.Report{MemoryNeeded: b.memory.needed}, nil
+	}
+	return b.finished(manifest, err)
+}
+
+// reuse compares a stored revision with the one that is served now, which need not be the one that its manifest names.
+func (b *build) reuse(ctx context.Context, manifest *revision.Manifest) (task.Report, error) {
+	report, err := b.finished(manifest, nil)
+	if err != nil || !b.replacesServed() {
+		return report, err
+	}
+	if info := report.Info; info.Previous == nil || info.Previous.Revision != b.served.Revision {
+		info.Previous, info.Comparison, err = b.compare(ctx, info.Summary, nil)
+	}
+	return report, err
+}
+
+func (b *build) replacesServed() bool { return b.served != nil && b.served.Revision != b.plan.Revision }
+
+var errResize = errors.New("the build needs a larger pod")
+
+func (b *build) AfterRead(m *model.Model, summary *dataset.Summary) error {
+	needed := sizing.BuildMemory(m.Interactions, summary, b.options)
+	b.memory.settle(needed)
+	if b.ResizeAbove > 0 && needed > b.ResizeAbove {
+		return errResize
+	}
+	return nil
+}
+
+func (b *build) AfterEvaluation(ctx context.Context, m *model.Model, manifest *revision.Manifest) (err error) {
+	data, catalog := b.plan.Files()
+	own := resource.RevisionInfo(manifest).Summary
+	own.Measurement = measurementOf(m, manifest.Evaluation)
+	record := resource.Record{
+		Dataset: &b.Spec.Dataset, Catalog: b.Spec.Catalog,
+		DataDigest: filesDigest(data), CatalogDigest: filesDigest(catalog), CatalogValues: own.CatalogValues,
+	}
+	if b.replacesServed() {
+		if record.Previous, record.Comparison, err = b.compare(ctx, own, m); err != nil {
+			return err
+		}
+	}
+	manifest.Operator, err = json.Marshal(record)
+	return err
+}
+
+func lastModified(files []store.Object) (last time.Time) {
+	for _, file := range files {
+		if file.Modified.After(last) {
+			last = file.Modified
+		}
+	}
+	return last.UTC()
+}
+
+func filesDigest(files []store.Object) string {
+	hash := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(hash, "%q %q %d\n", file.Key, file.ETag, file.Size)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}

@@ -1,0 +1,59 @@
+package job
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"kindred.dev/kindred/api/task"
+	"kindred.dev/kindred/engine/progress"
+)
+
+// estimatesPerRead is how often the estimate is renewed while the data is read.
+const estimatesPerRead = 256
+
+// memoryWatch keeps an estimate of the build's memory in the pod's termination message, where the operator finds
+// it if the pod is killed. While the data is read, it extrapolates from the share that has been read so far.
+type memoryWatch struct {
+	revision string
+	// outer has the display that progress is passed on to.
+	outer context.Context
+
+	mutex   sync.Mutex
+	needed  int64
+	settled bool
+}
+
+func (w *memoryWatch) Start(name string, total int64) progress.Step {
+	return &watchedStep{Step: progress.Start(w.outer, name, total), watch: w, total: total}
+}
+
+// settle gives the estimate that the whole data allows. No later step changes it.
+func (w *memoryWatch) settle(needed int64) { w.record(needed, true) }
+
+func (w *memoryWatch) record(needed int64, final bool) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if !w.settled {
+		w.needed, w.settled = needed, final
+		_ = task.Report{Revision: w.revision, MemoryNeeded: needed}.Write() // Without it, the operator doubles the limit.
+	}
+}
+
+type watchedStep struct {
+	progress.Step
+	watch *memoryWatch
+	total int64
+	done  atomic.Int64
+}
+
+func (s *watchedStep) Add(units int64) {
+	s.Step.Add(units)
+	done, stride := s.done.Add(units), s.total/estimatesPerRead+1
+	var usage syscall.Rusage
+	if done/stride > (done-units)/stride && syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
+		peak := float64(usage.Maxrss) * 1024 // Linux counts KiB.
+		s.watch.record(int64(peak*max(float64(s.total)/float64(done), 1)), false)
+	}
+}
