@@ -17,8 +17,9 @@ import (
 // MaxIDs is the limit on the number of users, and on that of items.
 const MaxIDs = 1_000_000_000
 
-// dictionary gives ids codes, in the order in which the workers meet them. An id
-// that comes as text and as a Parquet number gets two, which ranking unites.
+// dictionary is a hash table with linear probing that gives ids codes, in the order
+// in which the workers meet them. An id that comes as text and as a Parquet number
+// gets two, which ranking unites.
 type dictionary struct {
 	mutex sync.RWMutex
 	slots []slot
@@ -181,7 +182,7 @@ func (d *dictionary) intern(key uint64, column *table.Column, row int) uint64 {
 	d.slots[at] = slot{key, code + 1}
 	d.text = append(d.text, column.Cell(row)...)
 	d.ends = append(d.ends, int64(len(d.text)))
-	// A small table is kept emptier, since a second probe is a branch that is guessed wrong.
+	// A small table is kept emptier, since a second probe is a mispredicted branch.
 	if 2*d.size() > len(d.slots) || 8*d.size() > len(d.slots) && len(d.slots) < 1<<18 {
 		d.grow()
 	}

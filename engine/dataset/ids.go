@@ -24,8 +24,8 @@ var (
 
 	// roundedID is how a spreadsheet or a data frame writes a long number.
 	roundedID = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
-	// nobody is what shops write in place of a user.
-	nobody = map[string]bool{"guest": true, "anonymous": true, "unknown": true, "(not set)": true, "-": true}
+	// guestIDs are what shops write in place of a user.
+	guestIDs = map[string]bool{"guest": true, "anonymous": true, "unknown": true, "(not set)": true, "-": true}
 )
 
 // isNull reports whether a cell is what an export writes for a missing value.
@@ -65,12 +65,12 @@ func (s *idSet) isMissing(id string) bool {
 	if s.spelling == "text" {
 		return id == ""
 	}
-	const longestNobody = 9
-	return isNull(id) || strings.TrimSpace(id) == "" || s.role == userRole && len(id) <= longestNobody && nobody[strings.ToLower(id)]
+	const longestGuestID = 9
+	return isNull(id) || strings.TrimSpace(id) == "" || s.role == userRole && len(id) <= longestGuestID && guestIDs[strings.ToLower(id)]
 }
 
-// flaw says what keeps an id from being used, if anything.
-func (s *idSet) flaw(id string) error {
+// validate says what keeps an id from being used, if anything.
+func (s *idSet) validate(id string) error {
 	switch {
 	case len(id) > MaxID:
 		return errLongID
@@ -101,7 +101,7 @@ func (w *worker) readIDs(s *idSet) error {
 		if keys[i] != 0 {
 			id = view(column.Cell(int(i)))
 		}
-		if usable, err := w.vet(s, id, int(start), int(end)); err != nil {
+		if usable, err := w.checkNewID(s, id, int(start), int(end)); err != nil {
 			return err
 		} else if usable {
 			fresh = append(fresh, i)
@@ -110,18 +110,18 @@ func (w *worker) readIDs(s *idSet) error {
 	return s.add(column, keys, codes, fresh)
 }
 
-// vet looks at an id that is not in the dictionary, and drops its rows unless it may enter.
-func (w *worker) vet(s *idSet, id string, start, end int) (usable bool, err error) {
+// checkNewID looks at an id that is not in the dictionary, and drops its rows unless it may enter.
+func (w *worker) checkNewID(s *idSet, id string, start, end int) (usable bool, err error) {
 	if !slices.Contains(w.dropped[start:end], false) {
 		return false, nil
 	}
-	why, flaw := malformed, s.flaw(id)
+	why, invalid := malformed, s.validate(id)
 	if i, excluded := s.excluded[id]; excluded {
 		why, w.excluded[s.role][i] = excludedUser+reason(s.role), true
 	} else if s.isMissing(id) {
 		why = noUser + reason(s.role)
 		w.blanks[s.role].add(id)
-	} else if flaw == nil {
+	} else if invalid == nil {
 		if !utf8.ValidString(id) {
 			return false, w.batch.NotUTF8(start, w.slots[s.role], section)
 		}
@@ -132,7 +132,7 @@ func (w *worker) vet(s *idSet, id string, start, end int) (usable bool, err erro
 	}
 	for row := start; row < end; row++ {
 		if why == malformed {
-			w.reject(row, s.role, flaw)
+			w.reject(row, s.role, invalid)
 		} else {
 			w.skip(row, why)
 		}

@@ -72,7 +72,7 @@ func read(ctx context.Context, files []File, o Options, train *matrix.Interactio
 	if err := s.describeSkips(files, l); err != nil {
 		return nil, nil, err
 	}
-	if err := s.describeDoubts(l, r); err != nil {
+	if err := s.describeWarnings(l, r); err != nil {
 		return nil, nil, err
 	}
 	return r, s, nil

@@ -124,8 +124,8 @@ func (l *loaded) detail(why reason) string {
 	return ""
 }
 
-// describeDoubts warns of what was read as asked, but may not be what was meant.
-func (s *Summary) describeDoubts(l *loaded, r *matrix.Interactions) error {
+// describeWarnings tells of what was read as asked, but may not be what was meant.
+func (s *Summary) describeWarnings(l *loaded, r *matrix.Interactions) error {
 	o := l.options
 	if s.DuplicateRows > 0 {
 		how := map[Duplicates]string{Latest: "the latest counts", Sum: "they are summed", Max: "the greatest counts"}[s.Duplicates]
@@ -155,7 +155,7 @@ func unmet(ids []string, met []bool, index map[string]int) []string {
 	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return met[index[id]] })
 }
 
-// describeUsers names a user who dwarfs all others, as a bot does, and refuses one
+// describeUsers names a user with far more items than any other, as a bot has, and refuses one
 // such as 0 that most likely stands for all guests.
 func (s *Summary) describeUsers(l *loaded, r *matrix.Interactions) error {
 	const many, ratio = 100, 10

@@ -51,11 +51,11 @@ type findings struct {
 
 	// These are by role: an id that ends in .0, what stood for no id, and which exclusions were met.
 	dotted   [2]example
-	blanks   [2]fewTexts
+	blanks   [2]textSample
 	excluded [2][]bool
 
 	// events holds the kinds that have no weight.
-	events   fewTexts
+	events   textSample
 	unlisted example
 }
 
@@ -75,7 +75,7 @@ func (f *findings) add(other *findings) {
 	for role := range f.dotted {
 		f.dotted[role].add(other.dotted[role])
 		f.blanks[role].add(other.blanks[role]...)
-		either(f.excluded[role], other.excluded[role])
+		orFlags(f.excluded[role], other.excluded[role])
 	}
 	f.events.add(other.events...)
 	f.unlisted.add(other.unlisted)
@@ -87,7 +87,7 @@ func addCounts[T uint32 | int64](counts, other []T) {
 	}
 }
 
-func either(flags, other []bool) {
+func orFlags(flags, other []bool) {
 	for i, set := range other {
 		flags[i] = flags[i] || set
 	}
@@ -113,10 +113,10 @@ func (e *example) add(other example) {
 	}
 }
 
-// fewTexts holds the first of a set of texts in byte order, for a message.
-type fewTexts []string
+// textSample holds the first of a set of texts in byte order, for a message.
+type textSample []string
 
-func (f *fewTexts) add(texts ...string) {
+func (f *textSample) add(texts ...string) {
 	const kept = 32
 	for _, text := range texts {
 		if at, found := slices.BinarySearch(*f, text); !found && at < kept {

@@ -24,7 +24,7 @@ const (
 // Meaning is what a name suggests.
 type Meaning struct {
 	Role Role
-	// Strength settles which of several columns takes the role. It is 0 with no role.
+	// Strength is the confidence, which settles which of several columns takes the role. It is 0 with no role.
 	Strength int
 	// Count says that a value adds up, as a rating does not.
 	Count bool
@@ -44,7 +44,7 @@ func (m Meaning) IsSureID(role Role) bool {
 }
 
 const (
-	faint = iota + 1
+	weak = iota + 1
 	likely
 	sure
 )
@@ -79,9 +79,9 @@ func vocabulary() map[string]Meaning {
 		items = `item product prod sku movie film book song track joke article game anime video recipe
 			listing goods artikel produkt produit producto`
 	)
-	add(Meaning{Role: User, Strength: faint}, users, "name", "email")
-	add(Meaning{Role: User, Strength: faint}, "email login")
-	addIDs(User, faint, "session invoice order basket cart transaction receipt playlist device cookie")
+	add(Meaning{Role: User, Strength: weak}, users, "name", "email")
+	add(Meaning{Role: User, Strength: weak}, "email login")
+	addIDs(User, weak, "session invoice order basket cart transaction receipt playlist device cookie")
 	addIDs(User, likely, "account profile household contact")
 	addIDs(User, sure, users)
 	add(Meaning{Role: User, Strength: sure}, "uid userpseudoid distinctid")
@@ -94,13 +94,13 @@ func vocabulary() map[string]Meaning {
 	add(Meaning{Role: Title, Strength: sure}, "title")
 	add(Meaning{Role: Title, Strength: sure}, items+" artist album display lineitem", "title", "name")
 	add(Meaning{Role: Title, Strength: likely}, "name")
-	add(Meaning{Role: Title, Strength: faint}, "description itemdescription productdescription")
+	add(Meaning{Role: Title, Strength: weak}, "description itemdescription productdescription")
 
 	add(Meaning{Role: Value, Strength: sure}, "rating ratings stars overall preference bewertung")
 	add(Meaning{Role: Value, Strength: sure}, items+" user review star my", "rating", "score")
 	add(Meaning{Role: Value, Strength: likely}, "score vote grade ratingvalue")
 	add(Meaning{Role: Value, Strength: likely, Vague: true}, "rate")
-	add(Meaning{Role: Value, Strength: faint, Vague: true}, "value label")
+	add(Meaning{Role: Value, Strength: weak, Vague: true}, "value label")
 	add(Meaning{Role: Value, Strength: sure, Count: true}, `quantity qty count counts cnt plays clicks views purchases listens
 		units visits menge anzahl quantité cantidad quantityordered qtyordered unitssold numplays`)
 	add(Meaning{Role: Value, Strength: sure, Count: true}, "play listen click view purchase visit event interaction", "count")
@@ -114,10 +114,10 @@ func vocabulary() map[string]Meaning {
 	add(Meaning{Role: Time, Strength: likely}, acts, "date", "time")
 	add(Meaning{Role: Time, Strength: likely}, "created rated ordered purchased occurred viewed clicked played watched reviewed", "at", "on")
 	add(Meaning{Role: Time, Strength: likely}, "date datum fecha tdat created")
-	add(Meaning{Role: Time, Strength: faint}, "time when updatedat modifiedat updated")
+	add(Meaning{Role: Time, Strength: weak}, "time when updatedat modifiedat updated")
 
 	add(Meaning{Role: Event, Strength: sure}, "event action behavior behaviour interaction activity", "", "type", "name")
-	add(Meaning{Role: Event, Strength: faint}, "reaction feedback", "", "type")
+	add(Meaning{Role: Event, Strength: weak}, "reaction feedback", "", "type")
 	return known
 }
 
@@ -156,7 +156,7 @@ func Of(name string) Meaning {
 // Candidates returns the columns that suit a role best, of those not taken.
 func Candidates(names []string, role Role, taken []int) []int {
 	var best []int
-	strength := faint
+	strength := weak
 	for column, name := range names {
 		m := Of(name)
 		if m.Role != role || m.Strength < strength || slices.Contains(taken, column) {
@@ -197,11 +197,11 @@ func Weigher(given ...string) func(cell string) int {
 	}
 }
 
-var aside = regexp.MustCompile(`(?i:^(|id|row|index|age|year|month|week|day|hour|rank|position)$|^unnamed|index_level|price|cost|revenue|[_ .-]id$)|I[dD]$`)
+var unrelated = regexp.MustCompile(`(?i:^(|id|row|index|age|year|month|week|day|hour|rank|position)$|^unnamed|index_level|price|cost|revenue|[_ .-]id$)|I[dD]$`)
 
-// IsAside reports whether a name is that of numbers which are no opinion, such as
+// IsUnrelated reports whether a name is that of numbers which are no opinion, such as
 // a price, a row number or another id.
-func IsAside(name string) bool { return aside.MatchString(name) }
+func IsUnrelated(name string) bool { return unrelated.MatchString(name) }
 
 var outcome = regexp.MustCompile(`^((order|payment|financial|fulfill?ment|transaction|purchase|line|lineitem)?status|(order|payment)state|` +
 	`reaction(type)?|feedback|sentiment|thumbs?(up)?|votedup|outcome|` +
