@@ -99,6 +99,10 @@ func readAs(kind Kind, values []string, read func(value, format string) (float64
 // Number reads a number or a price, whose currency it passes over. It is NaN for other text.
 func Number(value, decimal string) (float64, parse.Hint) {
 	before, amount, _ := CutCurrency(value)
+	// Most attributes are words, which the parser would take long to refuse.
+	if len(amount) > len("false") && strings.ContainsFunc(amount, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' }) {
+		return math.NaN(), parse.NoHint
+	}
 	if strings.HasPrefix(before, "-") {
 		amount = "-" + amount
 	}
@@ -111,6 +115,9 @@ func Number(value, decimal string) (float64, parse.Hint) {
 
 // Date reads a date as Unix seconds. It is NaN for other text.
 func Date(value, order string) (float64, parse.Hint) {
+	if !strings.ContainsAny(value, digits) {
+		return math.NaN(), parse.NoHint
+	}
 	date, hint, err := parse.Date([]byte(value), order)
 	if err != nil || date.IsZero() {
 		return math.NaN(), parse.NoHint

@@ -44,7 +44,10 @@ func reportField(field catalog.Field) fieldReport {
 			}
 		}
 	}
-	if q := field.Quantities(); field.Name != catalog.Title && q.Kind != catalog.Text {
+	if field.Name == catalog.Title {
+		return report
+	}
+	if q := field.Quantities(); q.Kind != catalog.Text {
 		if other := slices.IndexFunc(q.Values, math.IsNaN); other >= 0 {
 			report.Others, report.OtherExample = report.Values-q.Count, field.Values.At(int32(other))
 		}
