@@ -57,6 +57,12 @@ type Dataset struct {
 	// +optional
 	EventWeights map[string]float64 `json:"eventWeights,omitempty"`
 
+	// The kinds of event that hide an item from its user's lists, such as `[buy]`. Default: all.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	SeenEvents []Scalar `json:"seenEvents,omitempty"`
+
 	// The age, counted from the newest row, at which a value is halved, such as 30d.
 	// +kubebuilder:validation:XValidation:rule="self.matches('[1-9]')",message="write a time above zero, or leave the field out"
 	// +optional

@@ -188,7 +188,7 @@ type Evaluation struct {
 	// +optional
 	Disabled bool `json:"disabled,omitempty"`
 
-	// The share of each user's entries that is held out. Default: 0.2.
+	// The share that is held out: of each user's entries, 0.2 by default, or with a split by date, of all events.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:ExclusiveMinimum=true
 	// +kubebuilder:validation:Maximum=1
@@ -196,10 +196,21 @@ type Evaluation struct {
 	// +optional
 	Fraction float64 `json:"fraction,omitempty"`
 
-	// Whether the held-out entries are chosen by a seeded hash, or are each user's latest. Default: random.
-	// +kubebuilder:validation:Enum=random;time
+	// What is held out: everything from one date on, entries chosen by a seeded hash, or each user's latest.
+	// Default: date where the data has times, and otherwise random.
+	// +kubebuilder:validation:Enum=date;random;time
 	// +optional
 	Split string `json:"split,omitempty"`
+
+	// The cut-off of a split by date, such as "2024-11-01" or "2024-11-01T12:00:00Z". Default: chosen from the data at each build.
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d))?$`
+	// +optional
+	From string `json:"from,omitempty"`
+
+	// Scores the lists that may hold what the user has already seen, as for reorders.
+	// +optional
+	Repeats bool `json:"repeats,omitempty"`
 
 	// The seed of the hash.
 	// +kubebuilder:validation:Minimum=0
@@ -214,20 +225,20 @@ type Evaluation struct {
 	// +optional
 	At []int32 `json:"at,omitempty"`
 
-	// The most users to measure, chosen by a fixed hash. Default: as many as at most double the build's time.
+	// The most users to measure, chosen by a fixed hash. Default: 2000.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Users int32 `json:"users,omitempty"`
 
 	// The metrics to measure. Default: all but rmse and mae, which cost several builds' time.
-	// +kubebuilder:validation:MaxItems=8
-	// +kubebuilder:validation:items:Enum=ndcg;precision;recall;map;hitrate;coverage;rmse;mae
+	// +kubebuilder:validation:MaxItems=9
+	// +kubebuilder:validation:items:Enum=ndcg;precision;recall;map;mrr;hitrate;coverage;rmse;mae
 	// +listType=set
 	// +optional
 	Metrics []string `json:"metrics,omitempty"`
 
-	// Counts a held-out entry as a hit only from this value up. Default: any counts.
+	// Counts a held-out entry as a hit only from this value up. Default: any that is not disliked or rated low.
 	// +optional
 	RelevantFrom *float64 `json:"relevantFrom,omitempty"`
 }

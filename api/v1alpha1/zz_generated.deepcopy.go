@@ -171,6 +171,11 @@ func (in *Dataset) DeepCopyInto(out *Dataset) {
 			(*out)[key] = val
 		}
 	}
+	if in.SeenEvents != nil {
+		in, out := &in.SeenEvents, &out.SeenEvents
+		*out = make([]Scalar, len(*in))
+		copy(*out, *in)
+	}
 	if in.MinValue != nil {
 		in, out := &in.MinValue, &out.MinValue
 		*out = new(float64)

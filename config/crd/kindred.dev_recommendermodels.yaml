@@ -1371,6 +1371,16 @@ spec:
                     x-kubernetes-validations:
                     - message: min must be below max
                       rule: self.min < self.max
+                  seenEvents:
+                    description: 'The kinds of event that hide an item from its user''s
+                      lists, such as `[buy]`. Default: all.'
+                    items:
+                      description: Scalar is the text of a value that may be written
+                        as a string, a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
                   uri:
                     description: An object, or a prefix ending in /. Delimited text
                       or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta
@@ -1420,13 +1430,20 @@ spec:
                       leaves the gate only the data's size to judge.
                     type: boolean
                   fraction:
-                    description: 'The share of each user''s entries that is held out.
-                      Default: 0.2.'
+                    description: 'The share that is held out: of each user''s entries,
+                      0.2 by default, or with a split by date, of all events.'
                     exclusiveMaximum: true
                     exclusiveMinimum: true
                     maximum: 1
                     minimum: 0
                     type: number
+                  from:
+                    description: 'The cut-off of a split by date, such as "2024-11-01"
+                      or "2024-11-01T12:00:00Z". Default: chosen from the data at
+                      each build.'
+                    maxLength: 40
+                    pattern: ^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d))?$
+                    type: string
                   metrics:
                     description: 'The metrics to measure. Default: all but rmse and
                       mae, which cost several builds'' time.'
@@ -1436,33 +1453,40 @@ spec:
                       - precision
                       - recall
                       - map
+                      - mrr
                       - hitrate
                       - coverage
                       - rmse
                       - mae
                       type: string
-                    maxItems: 8
+                    maxItems: 9
                     type: array
                     x-kubernetes-list-type: set
                   relevantFrom:
                     description: 'Counts a held-out entry as a hit only from this
-                      value up. Default: any counts.'
+                      value up. Default: any that is not disliked or rated low.'
                     type: number
+                  repeats:
+                    description: Scores the lists that may hold what the user has
+                      already seen, as for reorders.
+                    type: boolean
                   seed:
                     description: The seed of the hash.
                     format: int64
                     minimum: 0
                     type: integer
                   split:
-                    description: 'Whether the held-out entries are chosen by a seeded
-                      hash, or are each user''s latest. Default: random.'
+                    description: |-
+                      What is held out: everything from one date on, entries chosen by a seeded hash, or each user's latest.
+                      Default: date where the data has times, and otherwise random.
                     enum:
+                    - date
                     - random
                     - time
                     type: string
                   users:
                     description: 'The most users to measure, chosen by a fixed hash.
-                      Default: as many as at most double the build''s time.'
+                      Default: 2000.'
                     format: int32
                     maximum: 2147483647
                     minimum: 1

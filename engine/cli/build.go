@@ -69,6 +69,7 @@ func (a *app) addBuildFlags(cmd *cobra.Command) *modelFlags {
 	f := a.addModelFlags(cmd)
 	f.add(specFlag{"tune", "search for the best of the settings that are left unset", onBool(f.setTuning), nil})
 	f.addTuningFlags()
+	f.addEvaluationFlags()
 	f.add(specFlag{"no-evaluate", "do not measure the model on held-out data", onBool(func(off bool) { f.spec.Evaluation.Disabled = off }), nil})
 	return f
 }

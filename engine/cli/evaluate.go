@@ -13,6 +13,8 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/report"
 	"kindred.dev/kindred/engine/resource"
 )
@@ -26,9 +28,10 @@ type evaluateFlags struct {
 func (a *app) evaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "evaluate DATASET",
-		Short: "Measure models on held-out data, beside the popularity baseline",
+		Short: "Measure models on held-out data, beside simple baselines",
 		Long: `Evaluate hides some interactions, trains on the rest, and measures how well the
-hidden ones are recommended and predicted. It writes no model.
+hidden ones are recommended and predicted. It writes no model. Where the data
+has times, it hides everything from one date on.
 
 --mode, --similarity, --k, --weights, --ranking, --predictor, --predictor-k and
 each --param take a list, and every combination is measured. A parameter goes to
@@ -36,19 +39,20 @@ the measures that have it.`,
 		Example: `  kindred evaluate ratings.csv
   kindred evaluate ratings.csv --similarity gravity,jaccard --k 20,50,200 --report report.html
   kindred evaluate ratings.csv --param shrinkage=0,10,100 --metrics rmse
-  kindred evaluate train.tsv --test test.tsv --at 10,20
+  kindred evaluate orders.csv --from 2024-11-01 --repeats
+  kindred evaluate train.tsv --test test.tsv --protocol next-item --at 10,20
   kindred evaluate u.data --protocol top-rated --at 20 --similarity gravity --ranking prediction --predictor mean`,
 		Args: oneDataset,
 	}
 	flags := cmd.Flags()
 	f := &evaluateFlags{grid: addGridFlags(cmd)}
 	f.splitFlags = addSplitFlags(a.addModelFlags(cmd, listedFlags...))
-	flags.StringVar(&f.protocol, "protocol", "", "`way` to hide interactions: holdout, or top-rated for one user's best at a time (default: holdout)")
+	flags.StringVar(&f.protocol, "protocol", "", "`way` to score: holdout, next-item for each hidden event in turn, or top-rated for one user's best at a time (default: holdout)")
 	flags.IntSliceVar(&f.at, "at", nil, "`lengths` of the lists that are scored (default: 10)")
-	flags.StringSliceVar(&f.metrics, "metrics", nil, "`names` of what to measure: "+strings.Join(evaluate.MetricNames(), ", ")+" (default: those that apply)")
+	flags.StringSliceVar(&f.metrics, "metrics", nil, "`names` of what to measure: "+strings.Join(quality.AllMetrics(), ", ")+" (default: those that apply)")
 	flags.StringVar(&f.report, "report", "", "also draw the results in `FILE.html`")
-	complete(cmd, "protocol", string(evaluate.Holdout), string(evaluate.TopRated))
-	complete(cmd, "metrics", evaluate.MetricNames()...)
+	complete(cmd, "protocol", string(evaluate.Holdout), string(evaluate.NextItem), string(evaluate.TopRated))
+	complete(cmd, "metrics", quality.AllMetrics()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.evaluate(cmd, f, args) }
 	return cmd
 }
@@ -70,7 +74,7 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 	}
 	base := resource.Algorithm(p.Settings)
 	if o.Protocol == evaluate.TopRated {
-		base.Mode = cmp.Or(base.Mode, string(matrix.UserMode))
+		base.Mode, base.Ranking = cmp.Or(base.Mode, string(matrix.UserMode)), cmp.Or(base.Ranking, string(model.SumRanking))
 	}
 	grid, err := f.grid.models(base)
 	if err != nil {
@@ -98,7 +102,7 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 
 type trialRow struct {
 	Spec v1alpha1.Algorithm `json:"spec"`
-	evaluate.Result
+	quality.Result
 }
 
 func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
@@ -110,10 +114,10 @@ func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
 		}
 		return printAll(a, cmd, nil, rows, nil)
 	}
-	settings, names := evaluate.Distinguishing(trials), trials[0].Metrics.Names()
-	figures := func(cells []string, metrics evaluate.Metrics) []string {
+	settings, names := evaluate.Distinguishing(trials), trials[0].Names()
+	figures := func(cells []string, metrics quality.Metrics) []string {
 		for _, name := range names {
-			cells = append(cells, fourDecimals(metrics[name]))
+			cells = append(cells, metrics.Format(name))
 		}
 		return cells
 	}
@@ -130,9 +134,11 @@ func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
 	for _, name := range names {
 		header = append(header, strings.ToUpper(name))
 	}
-	baseline := make([]string, len(settings))
-	baseline[0] = "(popularity)"
-	rows = append(rows, figures(baseline, trials[0].Popularity))
+	for _, baseline := range trials[0].Baselines() {
+		label := make([]string, len(settings))
+		label[0] = "(" + baseline.Name + ")"
+		rows = append(rows, figures(label, baseline.Metrics))
+	}
 	if err := printAll(a, cmd, header, rows, slices.Clip); err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ func readingFlags(spec *v1alpha1.Spec) []specFlag {
 		{"exclude-users", "`users` to leave out, with commas between", appendList(&d.ExcludeUsers), nil},
 		{"window", "keep only the rows within this `time` of the newest, such as 90d", setText(&d.Window), nil},
 		{"event-weights", "`weights` of the kinds of event, such as view=1,buy=5", setPairs(&d.EventWeights, parseNumber), nil},
+		{"seen-events", "`kinds` of event that hide an item from its user, with commas between (default: all)", appendList(&d.SeenEvents), nil},
 		{"half-life", "`time` before the newest row at which a value is halved, such as 30d", setText(&d.HalfLife), nil},
 		{"duplicates", "`way` to merge the rows of one user and item: latest, sum or max", setText(&d.Duplicates), []string{"latest", "sum", "max"}},
 		{"min-value", "drop merged values below this `number`", setNumber(&d.MinValue), nil},

@@ -11,9 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/sanitize"
 	"kindred.dev/kindred/engine/store"
@@ -77,10 +77,12 @@ type modelReport struct {
 	Created    time.Time         `json:"created"`
 	Settings   model.Settings    `json:"settings"`
 	Dataset    map[string]string `json:"dataset"`
-	Evaluation *evaluate.Result  `json:"evaluation,omitempty"`
-	Seconds    revision.Seconds  `json:"seconds"`
-	Source     revision.Source   `json:"source"`
-	Exports    []string          `json:"exports,omitempty"`
+	Evaluation *quality.Result   `json:"evaluation,omitempty"`
+	// NotEvaluated says why there is no Evaluation.
+	NotEvaluated string           `json:"notEvaluated,omitempty"`
+	Seconds      revision.Seconds `json:"seconds"`
+	Source       revision.Source  `json:"source"`
+	Exports      []string         `json:"exports,omitempty"`
 }
 
 func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest, reused bool) error {
@@ -101,14 +103,16 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 		{"built", m.Created.Format(time.RFC3339) + " in " + describeSeconds(m.Seconds)},
 	}
 	if e := m.Evaluation; e != nil {
-		lines = append(lines, [2]string{"evaluated on", humanize.Comma(int64(e.Users)) + " users"})
-		for _, metric := range e.Metrics.Names() {
-			baseline := "popularity"
-			if evaluate.IsError(metric) {
-				baseline = "biases alone"
-			}
-			lines = append(lines, [2]string{"  " + metric, fmt.Sprintf("%.4f (%s %.4f)", e.Metrics[metric], baseline, e.Popularity[metric])})
+		scored := e.DescribeUsers()
+		if e.Sampled {
+			scored += ", with a model of a sample"
 		}
+		lines = append(lines, [2]string{"evaluated on", scored})
+		for _, metric := range e.Names() {
+			lines = append(lines, [2]string{"  " + metric, fmt.Sprintf("%s (%s)", e.Metrics.Format(metric), describeBaselines(*e, metric))})
+		}
+	} else if m.NotEvaluated != "" {
+		lines = append(lines, [2]string{"not evaluated", m.NotEvaluated})
 	}
 	for _, key := range m.Exports() {
 		lines = append(lines, [2]string{"export", s.URI(key)})
@@ -116,8 +120,20 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 	return a.printOne(cmd, modelReport{
 		Revision: m.Revision, Location: s.URI(""), Reused: reused, Counts: m.Counts, Bytes: m.Size(), Created: m.Created,
 		Settings: m.Settings, Dataset: m.DatasetSettings(),
-		Evaluation: m.Evaluation, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
+		Evaluation: m.Evaluation, NotEvaluated: m.NotEvaluated, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
 	}, lines)
+}
+
+// describeBaselines gives their figures on a metric, as in "popularity 0.0712, trending 0.0834".
+func describeBaselines(e quality.Result, metric string) string {
+	if quality.IsError(metric) {
+		return "biases alone " + e.Popularity.Format(metric)
+	}
+	var figures []string
+	for _, baseline := range e.Baselines() {
+		figures = append(figures, baseline.Name+" "+baseline.Metrics.Format(metric))
+	}
+	return strings.Join(figures, ", ")
 }
 
 func describeSettings(m *revision.Manifest) string {

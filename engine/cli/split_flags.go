@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 )
@@ -23,17 +24,26 @@ type splitFlags struct {
 }
 
 // addSplitFlags gives a command the flags of the spec's evaluation, and --test.
-func addSplitFlags(model *modelFlags) *splitFlags {
-	f, flags, e := &splitFlags{modelFlags: model}, model.cmd.Flags(), &model.spec.Evaluation
-	flags.StringVar(&f.test, "test", "", "score on the interactions in `FILE`, which is read as DATASET is")
+func addSplitFlags(flags *modelFlags) *splitFlags {
+	f := &splitFlags{modelFlags: flags}
+	f.cmd.Flags().StringVar(&f.test, "test", "", "score on the interactions in `FILE`, which is read as DATASET is")
+	f.addEvaluationFlags()
+	return f
+}
+
+// addEvaluationFlags gives a command the fields of the spec's evaluation that say what is hidden.
+func (f *modelFlags) addEvaluationFlags() {
+	e := &f.spec.Evaluation
 	f.add(
-		specFlag{"split", "`way` to choose what is held out: random, or time for each user's latest (default: random)", setText(&e.Split), []string{"random", "time"}},
-		specFlag{"fraction", "`share` of each user's interactions that is held out (default: 0.2)", setPositive(&e.Fraction), nil},
+		specFlag{"split", "`way` to choose what is held out: date for one cut-off, random, or time for each user's latest (default: date if the data has times, else random)",
+			setText(&e.Split), []string{"date", "random", "time"}},
+		specFlag{"from", "`date` or time from which all events are held out (default: chosen from the data)", setText(&e.From), nil},
+		specFlag{"fraction", "`share` that is held out: of each user's interactions (default: 0.2) or, by date, of all events", setPositive(&e.Fraction), nil},
+		specFlag{"repeats", "score the lists that may hold what the user has already seen", onBool(func(on bool) { e.Repeats = on }), nil},
 		specFlag{"seed", "`number` that decides every random choice", setInteger(&e.Seed, 0), nil},
 		specFlag{"users", "score at most this `number` of users, chosen by a hash of their ids", setInteger(&e.Users, 1), nil},
-		specFlag{"relevant-from", "count a hidden item as a hit only from this `value` up", setNumber(&e.RelevantFrom), nil},
+		specFlag{"relevant-from", "count a hidden item as a hit only from this `value` up (default: any that is not disliked or rated low)", setNumber(&e.RelevantFrom), nil},
 	)
-	return f
 }
 
 // evaluation returns the checked options that the manifest and the flags make.
@@ -54,41 +64,52 @@ func (f *splitFlags) evaluation(args []string) (evaluate.Options, error) {
 	case !changed("test"):
 	case f.test == "":
 		return o, invalid("--test is empty: name a file")
-	case changed("split") || changed("fraction") || o.Protocol == evaluate.TopRated:
-		return o, invalid("--test is a split of its own: leave out --split, --fraction and --protocol")
+	case changed("split") || changed("from") || changed("fraction") || o.Protocol == evaluate.TopRated:
+		return o, invalid("--test is a split of its own: leave out --split, --from, --fraction and --protocol top-rated")
 	default:
-		o.Split, o.Fraction = "", 0 // a manifest's are for its builds
+		o.Split, o.From, o.Fraction = "", "", 0 // a manifest's are for its builds
 	}
 	return o, o.Validate()
 }
 
-// readSplit reads the data set that p names, and divides it by --test or by o.
+// readSplit reads the data set and the catalogue that p names, and divides the data by --test or by o.
 func (f *splitFlags) readSplit(cmd *cobra.Command, p pipeline.Options, o evaluate.Options) (*matrix.Interactions, *dataset.Summary, *evaluate.Split, error) {
-	var testFiles []dataset.File
+	var testFiles, catalogFiles []dataset.File
+	var err error
 	if f.test != "" {
-		var err error
 		if testFiles, err = input.Files(cmd.Context(), f.test, p.S3); err != nil {
 			return nil, nil, nil, fmt.Errorf("--test: %w", err)
 		}
 	}
-	p.Data.Reading.KeepTimes = o.Split == evaluate.Time
-	ratings, summary, err := readData(cmd, p)
+	if p.Catalog != nil {
+		if catalogFiles, err = input.Files(cmd.Context(), p.Catalog.URI, p.S3); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	p.Data.Reading.KeepEvents = true
+	interactions, summary, err := readData(cmd, p)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	if f.test == "" {
-		split, err := evaluate.NewSplit(cmd.Context(), ratings, o)
-		return ratings, summary, split, err
-	}
-	split, err := splitByFiles(cmd, ratings, testFiles, p.Data.Reading, o)
+	data, warnings, err := p.Untrained(cmd.Context(), interactions, summary, catalogFiles)
 	if err != nil {
-		return nil, nil, nil, fmt.Errorf("--test: %w", err)
+		return nil, nil, nil, err
 	}
-	return ratings, summary, split, nil
+	var split *evaluate.Split
+	if f.test == "" {
+		split, err = evaluate.NewSplit(cmd.Context(), data, o)
+	} else if split, err = splitByFiles(cmd, data, testFiles, p.Data.Reading, o); err != nil {
+		err = fmt.Errorf("--test: %w", err)
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	warn(cmd, append(warnings, split.Notes...)...)
+	return interactions, summary, split, nil
 }
 
-func splitByFiles(cmd *cobra.Command, ratings *matrix.Interactions, files []dataset.File, reading dataset.Options, o evaluate.Options) (*evaluate.Split, error) {
-	test, summary, err := dataset.ReadTest(cmd.Context(), files, reading, ratings)
+func splitByFiles(cmd *cobra.Command, data *model.Model, files []dataset.File, reading dataset.Options, o evaluate.Options) (*evaluate.Split, error) {
+	test, summary, err := dataset.ReadTest(cmd.Context(), files, reading, data.Interactions)
 	if err == nil && summary.Kind == dataset.Events {
 		o, err = o.ListsOnly()
 	}
@@ -98,15 +119,5 @@ func splitByFiles(cmd *cobra.Command, ratings *matrix.Interactions, files []data
 	for _, warning := range summary.Warnings {
 		warn(cmd, "--test: "+warning)
 	}
-	split, err := evaluate.Given(ratings, test, o)
-	if err != nil {
-		return nil, err
-	}
-	if split.Overlap > 0 {
-		warn(cmd, fmt.Sprintf("the data set also has %d of the test set's pairs; they are not trained on", split.Overlap))
-	}
-	if split.Strangers > 0 {
-		warn(cmd, fmt.Sprintf("the data set lacks %d of the test set's users; they get the most popular items", split.Strangers))
-	}
-	return split, nil
+	return evaluate.Given(data, &model.Model{Interactions: test, Rules: *summary.Rules, Log: summary.Log}, o)
 }

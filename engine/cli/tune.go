@@ -15,6 +15,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -99,7 +100,7 @@ func (a *app) tune(cmd *cobra.Command, f *splitFlags, args []string) error {
 		return err
 	}
 	report := newTuneReport(outcome, tested[0].Result)
-	if name := report.Metric; !evaluate.Better(name, report.Metrics[name], report.Popularity[name]) {
+	if name := report.Metric; !report.Metrics.Beats(report.Popularity, name) {
 		warnings = append(warnings, fmt.Sprintf("the winner does not beat the popularity baseline on %s; fix fewer settings or allow more trials, or else this data may hold little that is personal", name))
 	}
 	defer warn(cmd, warnings...)
@@ -141,7 +142,7 @@ func flagsOf(t tune.Trial) string {
 // tuneReport is the choice, its figures on the test data, and every trial's on the validation split.
 type tuneReport struct {
 	Spec tunedSpec `json:"spec"`
-	evaluate.Result
+	quality.Result
 	Metric          string     `json:"metric"`
 	ValidationUsers int        `json:"validationUsers"`
 	Leaderboard     []tunedRow `json:"leaderboard"`
@@ -152,7 +153,7 @@ type tunedRow struct {
 	Validation float64   `json:"validation"`
 }
 
-func newTuneReport(outcome *tune.Outcome, tested evaluate.Result) tuneReport {
+func newTuneReport(outcome *tune.Outcome, tested quality.Result) tuneReport {
 	report := tuneReport{Spec: specOf(outcome.Best()), Result: tested, Metric: outcome.Goal.String(), ValidationUsers: outcome.Users}
 	for _, trial := range outcome.Trials {
 		report.Leaderboard = append(report.Leaderboard, tunedRow{specOf(trial), trial.Score})
@@ -176,8 +177,8 @@ func (a *app) printTuning(cmd *cobra.Command, outcome *tune.Outcome, report tune
 	if err := printAll(a, cmd, header, rows, slices.Clip); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "\nOn test data of %s, the winner's %s is %.4f, and the popularity baseline's %.4f.\n\nAdd to the manifest:\n\n%s\nOr to kindred build:\n\n%s\n",
-		report.DescribeUsers(), report.Metric, report.Metrics[report.Metric], report.Popularity[report.Metric], spec, flagsOf(outcome.Best()))
+	_, err = fmt.Fprintf(out, "\nOn test data of %s, the winner's %s is %.4f (%s).\n\nAdd to the manifest:\n\n%s\nOr to kindred build:\n\n%s\n",
+		report.DescribeUsers(), report.Metric, report.Metrics[report.Metric], describeBaselines(report.Result, report.Metric), spec, flagsOf(outcome.Best()))
 	return err
 }
 

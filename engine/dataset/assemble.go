@@ -45,7 +45,6 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	if slices.Max(l.skipped[:]) > 0 {
 		users, items = users.usedBy(l.blocks, userRole), items.usedBy(l.blocks, itemRole)
 	}
-	l.options.KeepEvents = l.options.KeepEvents || l.options.KeepTimes
 	s.Rules = rulesFor(l, s)
 	all, err := distribute(ctx, l, users, items, s.Rules)
 	if err != nil {
@@ -72,31 +71,8 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	if s.Kind == Ratings {
 		s.Rules.Ratings = s.Rules.RatingsOf(r)
 	}
-	r.Least = least(s.Rules)
-	if l.options.KeepTimes && s.Rules.Timed() {
-		r.Times = make([]int64, r.ByUser.Entries())
-		for user := range int32(r.Users.Len()) {
-			h := s.Log.History(user)
-			for i, item := range h.Items {
-				if e, found := slices.BinarySearch(r.ByUser.Row(user).Index, item); found {
-					r.Times[r.ByUser.Offsets[user]+int64(e)] = h.Times[i] / events.Second
-				}
-			}
-		}
-	}
 	r.ApplyTransform(s.Rules.Transform)
 	return r, nil
-}
-
-// least returns the least value that is kept, or nil if all are.
-func least(r *events.Rules) *float32 {
-	switch {
-	case r.Counts && (r.MinValue == nil || *r.MinValue <= 0):
-		return new(float32(1e-45))
-	case r.MinValue != nil:
-		return new(float32(*r.MinValue))
-	}
-	return nil
 }
 
 // account adds what the merge left out to what the workers did.

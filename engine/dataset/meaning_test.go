@@ -34,7 +34,7 @@ func TestStrayTimesCountAsNone(t *testing.T) {
 				})
 				strays := lines(len(days), func(i int) string { return fmt.Sprintf("u%d,z,%s", i, start.AddDate(0, 0, days[i]).Format(layout)) })
 				blanks := lines(len(days), func(i int) string { return fmt.Sprintf("u%d,z,", i) })
-				for _, o := range []options{{KeepTimes: true}, {Window: "90d"}, {HalfLife: "30d"}} {
+				for _, o := range []options{{KeepEvents: true}, {Window: "90d"}, {HalfLife: "30d"}} {
 					got, s := read(t, parts(bulk+strays), o)
 					want, _ := read(t, parts(bulk+blanks), o)
 					if !same(got, want) || !strings.Contains(strings.Join(s.Warnings, "\n"), "taken to be the oldest") || s.Newest.Month() != time.July {

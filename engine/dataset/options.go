@@ -58,8 +58,6 @@ type Options struct {
 
 	// KeepEvents fills Summary.Log.
 	KeepEvents bool `json:"-"`
-	// KeepTimes fills Interactions.Times from the log.
-	KeepTimes bool `json:"-"`
 	// KeepRaw leaves the values raw. Summary.Values is the transform left out.
 	KeepRaw bool `json:"-"`
 }

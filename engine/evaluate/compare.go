@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,15 +10,15 @@ import (
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/parallel"
-	"kindred.dev/kindred/engine/predict"
 	"kindred.dev/kindred/engine/progress"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/similarity"
 )
 
 // Trial is a model's settings and how it did.
 type Trial struct {
 	Settings model.Settings `json:"settings"`
-	Result
+	quality.Result
 }
 
 // Compare trains and scores each model of a grid, and returns them in its order.
@@ -40,7 +41,7 @@ func (s *Split) Compare(ctx context.Context, grid []model.Settings, maxWork floa
 	}
 	step := progress.Start(outer, "evaluate", int64(len(grid)))
 	defer step.Done()
-	popularity, err := s.Popularity(quiet)
+	baselines, err := s.Baselines(quiet)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,8 @@ func (s *Split) Compare(ctx context.Context, grid []model.Settings, maxWork floa
 			if err != nil {
 				return nil, err
 			}
-			trial.Result = s.Result(metrics, popularity)
+			trial.Result = baselines
+			trial.Metrics = metrics
 			step.Add(1)
 		}
 	}
@@ -65,7 +67,7 @@ type family struct {
 	trials         []*Trial
 	widest         int
 	trainer        *model.Trainer
-	lists, ratings map[string]Metrics
+	lists, ratings map[string]quality.Metrics
 }
 
 // families groups the trials, and refuses any that cannot work before one is run.
@@ -73,7 +75,7 @@ func (s *Split) families(trials []Trial) ([]*family, error) {
 	var families []*family
 	for i := range trials {
 		settings := trials[i].Settings
-		if err := s.options.Admits(settings); err != nil {
+		if err := cmp.Or(s.options.Admits(settings), settings.Suit(s.Train.Interactions)); err != nil {
 			return nil, err
 		}
 		at := slices.IndexFunc(families, func(f *family) bool {
@@ -82,11 +84,11 @@ func (s *Split) families(trials []Trial) ([]*family, error) {
 		})
 		if at < 0 {
 			if at = len(families); at > 0 { // the first is bound at once anyway
-				if _, err := similarity.Bind(settings.Similarity, s.Train, settings.Mode); err != nil {
+				if _, err := similarity.Bind(settings.Similarity, s.Train.Interactions, settings.Mode); err != nil {
 					return nil, err
 				}
 			}
-			families = append(families, &family{split: s, lists: map[string]Metrics{}, ratings: map[string]Metrics{}})
+			families = append(families, &family{split: s, lists: map[string]quality.Metrics{}, ratings: map[string]quality.Metrics{}})
 		}
 		f := families[at]
 		f.trials, f.widest = append(f.trials, &trials[i]), max(f.widest, settings.K)
@@ -94,7 +96,7 @@ func (s *Split) families(trials []Trial) ([]*family, error) {
 	return families, nil
 }
 
-func (f *family) score(ctx context.Context, settings model.Settings, maxWork float64) (Metrics, error) {
+func (f *family) score(ctx context.Context, settings model.Settings, maxWork float64) (quality.Metrics, error) {
 	listKey, ratingKey := keys(settings)
 	m, err := f.model(ctx, settings, maxWork)
 	if err == nil && f.lists[listKey] == nil {
@@ -119,9 +121,13 @@ func (f *family) model(ctx context.Context, settings model.Settings, maxWork flo
 		return s.tableless(settings), nil
 	}
 	if f.trainer == nil {
-		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
+		f.trainer = model.NewTrainer(s.Train.Interactions, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
 	}
-	return f.trainer.Train(ctx, settings)
+	m, err := f.trainer.Train(ctx, settings)
+	if err == nil {
+		m.Rules, m.Log, m.Catalog = s.Train.Rules, s.Train.Log, s.Train.Catalog
+	}
+	return m, err
 }
 
 // onDemandCost is about how many times dearer a row is on demand than in a table.
@@ -130,22 +136,26 @@ const onDemandCost = 4
 // tableBuilder returns how to build a table. User mode reads only the scored
 // users' rows, so where those are few, the others stay empty.
 func (s *Split) tableBuilder(mode matrix.Mode) model.TableBuilder {
-	if mode == matrix.UserMode && len(s.rounds[0].probes)*onDemandCost <= s.Train.Users.Len() {
+	if mode == matrix.UserMode && len(s.rounds[0].cases)*onDemandCost <= s.Train.Interactions.Users.Len() {
 		return s.scoredUsersRows
 	}
 	return neighbours.Build
 }
 
 func (s *Split) scoredUsersRows(ctx context.Context, measure *similarity.Measure, o neighbours.Options) (*matrix.CSR, error) {
-	probes, users := s.rounds[0].probes, s.Train.Users.Len()
-	step := progress.Start(ctx, "neighbours", int64(len(probes)))
+	byUser, scored := s.Train.Interactions.ByUser, []int32{}
+	for _, t := range s.rounds[0].cases {
+		if t.user != visitor {
+			scored = append(scored, t.user)
+		}
+	}
+	scored, users := slices.Compact(scored), byUser.Rows()
+	step := progress.Start(ctx, "neighbours", int64(len(scored)))
 	defer step.Done()
 	finder, rows := neighbours.NewFinder(measure), make([]matrix.Row, users)
-	err := parallel.Each(ctx, len(probes), 4, func() func(int) {
+	err := parallel.Each(ctx, len(scored), 4, func() func(int) {
 		return func(i int) {
-			if user := probes[i].user; user.Self != predict.Unknown {
-				rows[user.Self] = finder.Nearest(user, o.K)
-			}
+			rows[scored[i]] = finder.Nearest(neighbours.Query{Self: scored[i], Row: byUser.Row(scored[i])}, o.K)
 			step.Add(1)
 		}
 	})

@@ -18,7 +18,7 @@ func Example() {
 		}
 	}
 	ctx := context.Background()
-	split, err := evaluate.NewSplit(ctx, matrix.NewInteractions(entries), evaluate.Options{At: []int{1}})
+	split, err := evaluate.NewSplit(ctx, model.DataOf(matrix.NewInteractions(entries)), evaluate.Options{At: []int{1}})
 	if err != nil {
 		panic(err)
 	}

@@ -9,8 +9,8 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-// hashes draws the lots of users and pairs. They depend on the seed and the ids
-// alone, so a user or a pair keeps its lot as the data around it changes.
+// hashes ranks users and pairs at random. Ranks depend on the seed and the ids
+// alone, so a user or a pair keeps its own as the data around it changes.
 type hashes struct{ users, items []uint64 }
 
 func newHashes(r *matrix.Interactions, seed uint64) hashes {
@@ -30,20 +30,14 @@ func (h hashes) pair(user, item int32) uint64 { return mix(h.users[user] + h.ite
 // chance returns a number in [0, 1) that is unrelated to the user's place in a sample.
 func (h hashes) chance(user int32) float64 { return float64(mix(h.users[user])>>11) / (1 << 53) }
 
-// shuffle puts users in the order in which samples take them.
-func (h hashes) shuffle(users []int32) {
-	slices.SortFunc(users, func(a, b int32) int { return cmp.Or(cmp.Compare(h.users[a], h.users[b]), cmp.Compare(a, b)) })
-}
-
-// sample returns at most limit of the users, in index order; a limit of 0 is all.
-func (h hashes) sample(users []int32, limit int) []int32 {
-	if limit == 0 || limit >= len(users) {
-		return users
+// order returns the users in the order in which samples take them.
+func (h hashes) order() []int32 {
+	users := make([]int32, len(h.users))
+	for user := range users {
+		users[user] = int32(user)
 	}
-	users = slices.Clone(users)
-	h.shuffle(users)
-	slices.Sort(users[:limit])
-	return users[:limit]
+	slices.SortFunc(users, func(a, b int32) int { return cmp.Or(cmp.Compare(h.users[a], h.users[b]), cmp.Compare(a, b)) })
+	return users
 }
 
 // mix is the finaliser of SplitMix64.

@@ -1,75 +1,72 @@
 package evaluate
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
-	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/parallel"
+	"kindred.dev/kindred/engine/events"
 )
 
-// holdOut splits the interactions of some users, in index order, and drops the rest.
-func holdOut(ctx context.Context, r *matrix.Interactions, h hashes, users []int32, o Options) (*Split, error) {
-	if o.Split == Time && !slices.ContainsFunc(r.Times, func(t int64) bool { return t != r.Times[0] }) {
-		return nil, invalid("the data has no times that tell interactions apart; name its time column, or use the %s split", Random)
-	}
-	var eligible []int32
-	for _, user := range users {
-		if heldCount(r, h, user, o.Fraction) > 0 {
-			eligible = append(eligible, user)
+// holdOut hides a share of the pairs of each user who is scored, with all their events.
+// The others keep everything, which costs least and helps sparse data.
+func (d *divider) holdOut(by SplitBy) error {
+	o, log := d.options, d.data.Log
+	c := newCaseMaker(d.data, log, o)
+	d.train, d.held = log, make([][]int32, len(d.users))
+	for _, user := range d.users {
+		if c.full() {
+			break
 		}
+		held := d.heldItems(user, by)
+		future := keep(log.History(user), func(item int32) bool {
+			_, found := slices.BinarySearch(held, item)
+			return found
+		})
+		d.held[user] = held
+		c.add(user, events.History{}, future)
 	}
-	if len(eligible) == 0 {
-		return nil, fault.New(fault.InvalidData, "%w: none has enough interactions to hold some out; raise the fraction or give a test set", ErrNothingHidden)
+	if c.users == 0 {
+		return c.whyNobody()
 	}
-	// Users who are not scored keep everything, which costs least and helps sparse data.
-	scored := h.sample(eligible, o.Users)
-	train, test := newMarks(r, users), newMarks(r, scored)
-	err := parallel.Each(ctx, len(scored), 64, func() func(int) {
-		var lots, sorted []uint64
-		return func(i int) {
-			user, held := scored[i], test.of(i)
-			lots = drawLots(lots[:0], r, h, user, o.Split)
-			sorted = append(sorted[:0], lots...)
-			slices.Sort(sorted)
-			last := sorted[heldCount(r, h, user, o.Fraction)-1]
-			for e, lot := range lots {
-				held[e] = lot <= last
-			}
-			place, _ := slices.BinarySearch(users, user)
-			copy(train.of(place), held)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	s := &Split{Train: train.subset(false), options: o}
-	s.protocol = o.describe(fmt.Sprintf("split=%s fraction=%v", o.Split, o.Fraction))
-	s.rounds = []round{{o.At, align(s.Train, test.subset(true), indices(len(scored)))}}
-	return s, s.check()
+	d.split = &Split{options: o, protocol: o.describe(fmt.Sprintf("split=%s fraction=%v", by, o.Fraction)), rounds: []round{c.round}}
+	return nil
 }
 
-// heldCount rounds a user's share up or down by lot, so that the share is right
-// on average where histories are short. One interaction always stays.
-func heldCount(r *matrix.Interactions, h hashes, user int32, fraction float64) int {
-	n := r.ByUser.Size(user)
-	return min(int(float64(fraction*float64(n))+h.chance(user)), n-1)
-}
-
-// drawLots appends a number for each of a user's entries. The lowest are held out.
-func drawLots(lots []uint64, r *matrix.Interactions, h hashes, user int32, by SplitBy) []uint64 {
-	for _, item := range r.ByUser.Row(user).Index {
-		lots = append(lots, h.pair(user, item))
+// heldItems returns a user's items that have the lowest ranks, in order. Their number is rounded
+// up or down at random, so that the share is right on average where histories are short.
+// One item always stays.
+func (d *divider) heldItems(user int32, by SplitBy) (held []int32) {
+	items := d.data.Interactions.ByUser.Row(user).Index
+	count := min(int(float64(d.options.Fraction*float64(len(items)))+d.hashes.chance(user)), len(items)-1)
+	if count <= 0 {
+		return nil
+	}
+	ranks := make([]uint64, len(items))
+	for e, item := range items {
+		ranks[e] = d.hashes.pair(user, item)
 	}
 	if by == Time {
-		const ageBits = 34 // five centuries of seconds; the hash breaks ties
-		times := r.Times[r.ByUser.Offsets[user]:r.ByUser.Offsets[user+1]]
-		latest := slices.Max(times)
-		for e, t := range times {
-			lots[e] = min(uint64(latest-t), 1<<ageBits-1)<<(64-ageBits) | lots[e]>>ageBits
+		rankByAge(ranks, items, d.data.Log.History(user))
+	}
+	last := slices.Sorted(slices.Values(ranks))[count-1]
+	for e, rank := range ranks {
+		if rank <= last {
+			held = append(held, items[e])
 		}
 	}
-	return lots
+	return held
+}
+
+// rankByAge puts the age of each item's latest event above its hash, which then breaks ties.
+func rankByAge(ranks []uint64, items []int32, h events.History) {
+	const ageBits = 34 // five centuries of seconds
+	ages, latest := make([]uint64, len(items)), h.Times[h.Len()-1]/events.Second
+	for i, item := range h.Items {
+		if e, found := slices.BinarySearch(items, item); found {
+			ages[e] = min(uint64(latest-h.Times[i]/events.Second), 1<<ageBits-1)
+		}
+	}
+	for e, age := range ages {
+		ranks[e] = age<<(64-ageBits) | ranks[e]>>ageBits
+	}
 }

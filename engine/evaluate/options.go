@@ -8,6 +8,7 @@ import (
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // Protocol is a way to hide interactions from a model and to score its answers.
@@ -15,43 +16,38 @@ type Protocol string
 
 // The protocols.
 const (
-	// Holdout hides a share of every user's interactions at once.
+	// Holdout has one list for each user find all that was hidden of them.
 	Holdout Protocol = "holdout"
+	// NextItem has every prefix of a user's hidden events predict the next.
+	NextItem Protocol = "next-item"
 	// TopRated hides one user's highest ratings at a time.
 	TopRated Protocol = "top-rated"
 )
 
-// SplitBy says which of a user's interactions a hold-out takes.
+// SplitBy says which events are hidden.
 type SplitBy string
 
 // The ways to split.
 const (
+	// Date takes everything from one cut-off on. It is the default where the data has times.
+	Date SplitBy = "date"
 	// Random goes by a seeded hash of the user's and the item's ids.
 	Random SplitBy = "random"
-	// Time takes each user's latest. It needs Interactions.Times.
+	// Time takes each user's latest.
 	Time SplitBy = "time"
 )
 
 // MaxLength is the longest list that can be scored.
 const MaxLength = 1000
 
-var (
-	listMetrics  = []string{NDCG, Precision, Recall, MAP, HitRate, Coverage}
-	errorMetrics = []string{RMSE, MAE, SupportedRMSE}
-	allMetrics   = slices.Concat(listMetrics, errorMetrics)
-)
-
-// MetricNames returns the metrics that Options.Metrics can name.
-func MetricNames() []string { return slices.Clone(allMetrics) }
-
 // ListsOnly returns the options for hidden interactions that have no values. It
 // refuses those that need some.
 func (o Options) ListsOnly() (Options, error) {
-	if o.RelevantFrom != nil || slices.ContainsFunc(o.Metrics, IsError) {
-		return o, invalid("the test set has no values, so no error can be measured and no value is relevant; add its value column, or use a list's metric, such as %s", NDCG)
+	if o.RelevantFrom != nil || slices.ContainsFunc(o.Metrics, quality.IsError) {
+		return o, invalid("the test set has no values, so no error can be measured and no value is relevant; add its value column, or use a list's metric, such as %s", quality.NDCG)
 	}
 	if len(o.Metrics) == 0 {
-		o.Metrics = listMetrics
+		o.Metrics = quality.ListMetrics()
 	}
 	return o, nil
 }
@@ -60,23 +56,27 @@ func (o Options) ListsOnly() (Options, error) {
 type Options struct {
 	Protocol Protocol `json:"protocol,omitempty"`
 	Split    SplitBy  `json:"split,omitempty"`
-	// Fraction is the share of each user's interactions that is held out: 0.2.
+	// From is the cut-off, as a date or a time. Without it, one is chosen from the data.
+	From string `json:"from,omitempty"`
+	// Fraction is the share that is hidden: of each user's interactions, 0.2, or by date, of all events.
 	Fraction float64 `json:"fraction,omitempty"`
 	Seed     uint64  `json:"seed,omitempty"`
 	// At holds the lengths of the lists that are scored: 10.
 	At []int `json:"at,omitempty"`
 	// Metrics names what to measure, without lengths. Empty means all that apply.
 	Metrics []string `json:"metrics,omitempty"`
-	// RelevantFrom is the lowest value that makes a hidden item a good answer.
+	// RelevantFrom is the lowest value that makes a hidden item a hit. Without
+	// it, a hit is what events.Rules.Likes.
 	RelevantFrom *float64 `json:"relevantFrom,omitempty"`
+	// Repeats scores the lists that may hold what the user has seen.
+	Repeats bool `json:"repeats,omitempty"`
 	// Users is the most users to score, chosen by a hash of their ids; 0 is all.
 	Users int `json:"users,omitempty"`
 }
 
-// WithDefaults fills in what is unset.
+// WithDefaults fills in what is unset and does not depend on the data.
 func (o Options) WithDefaults() Options {
 	o.Protocol = cmp.Or(o.Protocol, Holdout)
-	o.Split = cmp.Or(o.Split, Random)
 	o.Fraction = cmp.Or(o.Fraction, 0.2)
 	o.At = slices.Compact(slices.Sorted(slices.Values(o.At)))
 	if len(o.At) == 0 {
@@ -89,20 +89,27 @@ func (o Options) WithDefaults() Options {
 func (o Options) Validate() error {
 	o = o.WithDefaults()
 	for _, metric := range o.Metrics {
-		if !slices.Contains(allMetrics, metric) {
-			return invalid("unknown metric %q; use %s, and set list lengths with evaluation.at (--at)", metric, strings.Join(allMetrics, ", "))
+		if !slices.Contains(quality.AllMetrics(), metric) {
+			return invalid("unknown metric %q; use %s, and set list lengths with evaluation.at (--at)", metric, strings.Join(quality.AllMetrics(), ", "))
 		}
-		if o.Protocol == TopRated && IsError(metric) {
-			return invalid("the %s protocol scores lists only; use %s for %s", TopRated, Holdout, metric)
+		if o.Protocol != Holdout && quality.IsError(metric) {
+			return invalid("the %s protocol scores lists only; use %s for %s", o.Protocol, Holdout, metric)
 		}
 	}
+	if _, err := parseFrom(o.From); err != nil && o.From != "" {
+		return err
+	}
 	switch {
-	case o.Protocol != Holdout && o.Protocol != TopRated:
-		return invalid("unknown protocol %q; use %s or %s", o.Protocol, Holdout, TopRated)
-	case o.Split != Random && o.Split != Time:
-		return invalid("unknown split %q; use %s or %s", o.Split, Random, Time)
-	case o.Protocol == TopRated && o.Split == Time:
-		return invalid("the %s protocol hides ratings by value; use %s to split by time", TopRated, Holdout)
+	case o.Protocol != Holdout && o.Protocol != NextItem && o.Protocol != TopRated:
+		return invalid("unknown protocol %q; use %s, %s or %s", o.Protocol, Holdout, NextItem, TopRated)
+	case o.Split != "" && o.Split != Date && o.Split != Random && o.Split != Time:
+		return invalid("unknown split %q; use %s, %s or %s", o.Split, Date, Random, Time)
+	case o.From != "" && (o.Split == Random || o.Split == Time):
+		return invalid("evaluation.from (--from) is the cut-off of the %s split, and the %s split has none; leave out one of them", Date, o.Split)
+	case o.Protocol == TopRated && (o.Split == Time || o.Split == Date || o.From != "" || o.Repeats):
+		return invalid("the %s protocol hides ratings by value; use %s to split by time, or to score repeats", TopRated, Holdout)
+	case o.Protocol == NextItem && o.Split == Random:
+		return invalid("the %s protocol predicts later events; use the %s or the %s split", NextItem, Date, Time)
 	case !(o.Fraction > 0 && o.Fraction < 1):
 		return invalid("the held-out fraction is %v; it must lie between 0 and 1, as 0.2 does", o.Fraction)
 	case o.At[0] < 1 || slices.Max(o.At) > MaxLength:
@@ -122,8 +129,24 @@ func (o Options) Admits(grid ...model.Settings) error {
 		if o.Protocol == TopRated && settings.Mode != matrix.UserMode {
 			return invalid("the %s protocol finds each user's neighbours anew, so it needs mode %s; use that, or the %s protocol", TopRated, matrix.UserMode, Holdout)
 		}
+		if o.Protocol == TopRated && settings.Ranking != "" && settings.Ranking != model.SumRanking && settings.Ranking != model.PredictionRanking {
+			return invalid("the %s protocol cannot hide ratings from ranking %s; use %s or %s", TopRated, settings.Ranking, model.SumRanking, model.PredictionRanking)
+		}
 	}
 	return nil
+}
+
+// wants reports whether a metric is to be measured on a data set.
+func (o Options) wants(metric string, r *matrix.Interactions) bool {
+	if len(o.Metrics) > 0 {
+		return slices.Contains(o.Metrics, metric)
+	}
+	rated := r.Scale.Min < r.Scale.Max && r.Transform != matrix.Log
+	return !quality.IsError(metric) || rated && o.Protocol == Holdout && metric != quality.SupportedRMSE
+}
+
+func (o Options) wantsLists(r *matrix.Interactions) bool {
+	return slices.ContainsFunc(quality.ListMetrics(), func(metric string) bool { return o.wants(metric, r) })
 }
 
 func invalid(format string, args ...any) error {

@@ -3,57 +3,48 @@ package evaluate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/similarity"
 )
 
 const (
 	// sampleUsers are scored, which puts nDCG's standard error near 0.005.
 	sampleUsers = 2000
-	// A model trains on at least sampleFloor interactions, and on samplePerItem
-	// for each item: with fewer, neighbours are noise while popularity still holds.
-	sampleFloor   = 500_000
+	// A model trains on at least sampleEvents, and on samplePerItem for each item:
+	// with fewer, neighbours are noise while popularity still holds.
+	sampleEvents  = 2_000_000
 	samplePerItem = 40
-	// Past smallData interactions a sample has at most half, so that its table and
-	// its lists together cost less than the build's own table.
-	smallData = 200_000
 )
 
-// Sample evaluates a build's settings at a fraction of the build's cost. It trains
-// on the users with the lowest hashes, as many as the catalogue needs, and scores
-// the first of them, so that much the same users take part at every refresh. It
-// measures errors of ratings only if o.Metrics names them. It returns nil if the
-// data is too small to hold anything out. What the build itself would refuse,
-// under the same maxWork, is refused before any of this work.
-func Sample(ctx context.Context, r *matrix.Interactions, settings model.Settings, o Options, maxWork float64) (*Result, error) {
-	settings = settings.WithDefaults()
-	if err := cmp.Or(o.Validate(), o.Admits(settings)); err != nil {
+// Sample evaluates the settings of data, a model without a table that has its log, at a
+// bounded cost. It scores the users with the lowest hashes, so that much the same users take
+// part at every refresh. It measures errors of ratings only if o.Metrics names them. What the
+// build itself would refuse, under the same maxWork, is refused before any of this work.
+// If the data is too small to be measured, the error wraps ErrNothingHidden.
+func Sample(ctx context.Context, data *model.Model, o Options, maxWork float64) (*quality.Result, error) {
+	settings := data.Settings.WithDefaults()
+	if err := cmp.Or(o.Validate(), o.Admits(settings), settings.Suit(data.Interactions)); err != nil {
 		return nil, err
 	}
-	measure, err := similarity.Bind(settings.Similarity, r, settings.Mode)
+	measure, err := similarity.Bind(settings.Similarity, data.Interactions, settings.Mode)
 	if err != nil {
 		return nil, err
 	}
 	if err := neighbours.Check(measure, neighbours.Options{K: settings.K, MaxWork: maxWork}); err != nil {
 		return nil, err
 	}
-	o = o.WithDefaults()
-	if len(o.Metrics) == 0 {
-		o.Metrics = listMetrics
-	}
-	s, err := sampleSplit(ctx, r, o)
-	if errors.Is(err, ErrNothingHidden) {
-		return nil, nil
-	} else if err != nil {
+	s, err := newSplit(ctx, data, o.forBuild(), sampleEvents)
+	if err != nil {
 		return nil, err
 	}
-	if _, err := similarity.Bind(settings.Similarity, s.Train, settings.Mode); err != nil {
-		return nil, nil // what the measure needs, such as a second value, was held out
+	_, err = similarity.Bind(settings.Similarity, s.Train.Interactions, settings.Mode)
+	if cmp.Or(err, settings.Suit(s.Train.Interactions)) != nil {
+		return nil, nothingHidden("the model needs values that differ, and all that do were held out")
 	}
 	trials, err := s.Compare(ctx, []model.Settings{settings}, maxWork)
 	if err != nil {
@@ -62,34 +53,59 @@ func Sample(ctx context.Context, r *matrix.Interactions, settings model.Settings
 	return &trials[0].Result, nil
 }
 
-func sampleSplit(ctx context.Context, r *matrix.Interactions, o Options) (*Split, error) {
-	asked := o.Users
-	o.Users = cmp.Or(asked, sampleUsers)
-	if o.Protocol == TopRated {
-		return hideTopRated(r, o)
+func (o Options) forBuild() Options {
+	if o.Users = cmp.Or(o.Users, sampleUsers); len(o.Metrics) == 0 {
+		o.Metrics = quality.ListMetrics()
 	}
-	h := newHashes(r, o.Seed)
-	s, err := holdOut(ctx, r, h, trainingUsers(r, h, asked), o)
-	if err == nil {
-		s.protocol += " sampled"
-	}
-	return s, err
+	return o
 }
 
-// trainingUsers returns a sample's users in index order. They are at least as
-// many as were asked for, whatever that costs.
-func trainingUsers(r *matrix.Interactions, h hashes, asked int) []int32 {
-	users := indices(r.Users.Len())
-	h.shuffle(users)
-	enough, most := max(sampleFloor, samplePerItem*r.Items.Len()), max(smallData, r.ByUser.Entries()/2)
-	entries := 0
-	for taken, user := range users {
-		if taken >= asked && (entries >= most || entries >= enough && taken >= sampleUsers) {
-			users = users[:taken]
-			break
-		}
-		entries += r.ByUser.Size(user)
+// Unscored returns data without the events that Sample scores under the same options.
+// A search for settings must never see what its choice is scored on.
+func Unscored(ctx context.Context, data *model.Model, o Options) (*model.Model, error) {
+	s, err := NewSplit(ctx, data, o.forBuild())
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(users)
-	return users
+	return s.Train, nil
+}
+
+// NewValidationSplit divides the training side of a split with the same options once more,
+// for a search. Like Sample, it trains on a sample of large data.
+func NewValidationSplit(ctx context.Context, train *model.Model, o Options) (*Split, error) {
+	o.From = "" // nothing in train is that late
+	if o.Protocol == TopRated {
+		o.Protocol = Holdout
+	}
+	return newSplit(ctx, train, o, sampleEvents)
+}
+
+// sampleTraining keeps the users who are scored, and those with the lowest hashes, up to
+// about the given number of events, or as many as the items need.
+func (d *divider) sampleTraining(size int) {
+	_, items := d.data.Interactions.Active()
+	kept, left := make([]bool, len(d.users)), max(size, samplePerItem*items)
+	take := func(user int32) {
+		if user != visitor && !kept[user] {
+			kept[user], left = true, left-d.train.Size(user)
+		}
+	}
+	for _, t := range d.split.rounds[0].cases {
+		take(t.user)
+	}
+	for _, user := range d.users {
+		if left > 0 || d.train.Size(user) == 0 {
+			take(user)
+		}
+	}
+	if !slices.Contains(kept, false) {
+		return
+	}
+	d.split.sampled = true
+	d.train = d.train.Prefixes(func(user int32, h events.History) int {
+		if kept[user] {
+			return h.Len()
+		}
+		return 0
+	})
 }

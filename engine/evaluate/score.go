@@ -8,13 +8,13 @@ import (
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/predict"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/recommend"
 )
 
 // Score measures a model that was trained on s.Train.
-func (s *Split) Score(ctx context.Context, m *model.Model) (Metrics, error) {
+func (s *Split) Score(ctx context.Context, m *model.Model) (quality.Metrics, error) {
 	metrics, err := s.lists(ctx, m)
 	if err != nil {
 		return nil, err
@@ -24,35 +24,52 @@ func (s *Split) Score(ctx context.Context, m *model.Model) (Metrics, error) {
 	return metrics, err
 }
 
-// Popularity measures the baseline: the most popular items that a user has not
-// seen, and the rating that the biases alone predict.
-func (s *Split) Popularity(ctx context.Context) (Metrics, error) {
-	m := s.tableless(model.Settings{}.WithDefaults())
-	metrics := Metrics{}
+// Baselines returns a result that lacks only a model's own metrics.
+func (s *Split) Baselines(ctx context.Context) (quality.Result, error) {
+	result := s.describe()
+	m := s.tableless(model.Settings{Ranking: model.SumRanking}.WithDefaults())
 	if s.wantsLists() {
 		r := recommend.New(m)
-		var err error
-		metrics, err = s.scoreLists(ctx, func(user neighbours.Query, n int) ([]recommend.Result, error) {
-			return r.Popular(recommend.UserOf(user), recommend.Options{N: n})
-		})
-		if err != nil {
-			return nil, err
+		best := s.serve(r, r.Popular)
+		rankers := map[*quality.Metrics]ranker{&result.Popularity: best}
+		if m.Interactions.Trend != nil {
+			best = s.serve(r, r.Trending)
+			rankers[&result.Trending] = best
+		}
+		if s.options.Repeats {
+			rankers[&result.Frequent] = s.mostFrequent(best)
+		}
+		for metrics, rank := range rankers {
+			var err error
+			if *metrics, err = s.scoreLists(ctx, rank); err != nil {
+				return result, err
+			}
 		}
 	}
 	if s.wantsErrors() {
-		predictor, pairs := predict.New(m), s.pairs()
-		maps.Copy(metrics, s.scoreErrors(func(i int) predict.Prediction { return predictor.Baseline(pairs[i]) }))
+		predictor := predict.New(m)
+		pairs, values := s.pairs()
+		predictions := make([]predict.Prediction, len(pairs))
+		for i, pair := range pairs {
+			predictions[i] = predictor.Baseline(pair)
+			predictions[i].Support = 1 // the biases have a say on every pair
+		}
+		maps.Copy(result.Popularity, s.scoreErrors(predictions, values))
 	}
-	return metrics, nil
+	return result, nil
 }
 
-// Result puts a model's metrics and the baseline's under the split's protocol.
-func (s *Split) Result(metrics, popularity Metrics) Result {
-	result := Result{Protocol: s.protocol, Users: s.Users(), Metrics: metrics, Popularity: popularity}
+func (s *Split) describe() quality.Result {
+	result := quality.Result{Protocol: s.protocol, From: s.from, Users: s.Users(), Sampled: s.sampled, Notes: s.Notes, Popularity: quality.Metrics{}}
+	if s.options.Protocol == NextItem {
+		for _, t := range s.rounds[0].cases {
+			result.Lists += min(1, len(t.relevant))
+		}
+	}
 	if len(s.rounds) > 1 {
 		result.UsersAt = map[int]int{}
 		for _, r := range s.rounds {
-			result.UsersAt[r.lengths[0]] = s.listed(r)
+			result.UsersAt[r.lengths[0]] = r.users
 		}
 	}
 	return result
@@ -60,70 +77,75 @@ func (s *Split) Result(metrics, popularity Metrics) Result {
 
 // tableless returns a model in which no row has a neighbour.
 func (s *Split) tableless(settings model.Settings) *model.Model {
-	rows := s.Train.RowIDs(settings.Mode).Len()
-	return &model.Model{Settings: settings, Interactions: s.Train, Table: &matrix.CSR{Width: rows, Offsets: make([]int64, rows+1)}}
+	m := s.Train.Data()
+	rows := m.Interactions.RowIDs(settings.Mode).Len()
+	m.Settings, m.Table = settings, &matrix.CSR{Width: rows, Offsets: make([]int64, rows+1)}
+	return m
 }
 
-func (s *Split) wants(metric string) bool {
-	if len(s.options.Metrics) > 0 {
-		return slices.Contains(s.options.Metrics, metric)
-	}
-	rated := s.Train.Scale.Min < s.Train.Scale.Max && s.Train.Transform != matrix.Log
-	return !IsError(metric) || rated && s.options.Protocol == Holdout && metric != SupportedRMSE
-}
+func (s *Split) wants(metric string) bool { return s.options.wants(metric, s.Train.Interactions) }
+func (s *Split) wantsLists() bool         { return s.options.wantsLists(s.Train.Interactions) }
+func (s *Split) wantsErrors() bool        { return slices.ContainsFunc(quality.ErrorMetrics(), s.wants) }
 
-func (s *Split) wantsLists() bool  { return slices.ContainsFunc(listMetrics, s.wants) }
-func (s *Split) wantsErrors() bool { return slices.ContainsFunc(errorMetrics, s.wants) }
-
-func (s *Split) lists(ctx context.Context, m *model.Model) (Metrics, error) {
+func (s *Split) lists(ctx context.Context, m *model.Model) (quality.Metrics, error) {
 	if !s.wantsLists() {
-		return Metrics{}, nil
+		return quality.Metrics{}, nil
 	}
-	r := recommend.New(m)
-	return s.scoreLists(ctx, func(user neighbours.Query, n int) ([]recommend.Result, error) {
-		return r.Recommend(ctx, recommend.UserOf(user), recommend.Options{N: n, NoFallback: s.options.Protocol == TopRated})
-	})
+	return s.scoreLists(ctx, s.recommendations(ctx, recommend.New(m)))
 }
 
-func (s *Split) errors(ctx context.Context, m *model.Model) (Metrics, error) {
+func (s *Split) errors(ctx context.Context, m *model.Model) (quality.Metrics, error) {
 	if !s.wantsErrors() {
-		return Metrics{}, nil
+		return quality.Metrics{}, nil
 	}
-	predictions, err := predict.New(m).Pairs(ctx, s.pairs())
+	pairs, values := s.pairs()
+	predictions, err := predict.New(m).Pairs(ctx, pairs)
 	if err != nil {
 		return nil, err
 	}
-	return s.scoreErrors(func(i int) predict.Prediction { return predictions[i] }), nil
+	return s.scoreErrors(predictions, values), nil
 }
 
-// pairs returns the hidden entries of a hold-out.
-func (s *Split) pairs() (pairs []predict.Pair) {
-	for _, p := range s.rounds[0].probes {
-		for _, item := range p.hidden.Index {
-			pairs = append(pairs, predict.Pair{User: p.user.Self, Item: item})
+// unaskedWork bounds the cost of errors that Options.Metrics does not name, as the pairs
+// to predict times the interactions to search. It admits all of a million ratings.
+const unaskedWork = 2e11
+
+// pairs returns the hidden entries, of the users with the lowest hashes if they are too many.
+func (s *Split) pairs() (pairs []predict.Pair, values []float32) {
+	r := s.Train.Interactions
+	for _, t := range s.rounds[0].cases {
+		if len(s.options.Metrics) == 0 && float64(len(pairs))*float64(r.ByUser.Entries()) > unaskedWork {
+			break
 		}
+		for _, item := range t.hidden.Index {
+			pairs = append(pairs, predict.Pair{User: orUnknown(r.ByUser, t.user), Item: orUnknown(r.ByItem(), item)})
+		}
+		values = append(values, t.hidden.Values...)
 	}
-	return pairs
+	return pairs, values
 }
 
-// scoreErrors measures the ratings that were predicted for the pairs.
-func (s *Split) scoreErrors(predicted func(pair int) predict.Prediction) Metrics {
+func orUnknown(rows *matrix.CSR, i int32) int32 {
+	if i < 0 || int(i) >= rows.Rows() || rows.Size(i) == 0 {
+		return predict.Unknown
+	}
+	return i
+}
+
+// scoreErrors measures predicted ratings. An error over no pair has no figure.
+func (s *Split) scoreErrors(predictions []predict.Prediction, values []float32) quality.Metrics {
 	var squared, absolute, supported mean
-	for _, p := range s.rounds[0].probes {
-		for _, value := range p.hidden.Values {
-			prediction := predicted(squared.count)
-			miss := prediction.Rating - float64(value)
-			squared.add(float64(miss * miss))
-			absolute.add(math.Abs(miss))
-			if prediction.Support > 0 {
-				supported.add(float64(miss * miss))
-			}
+	for i, prediction := range predictions {
+		miss := prediction.Rating - float64(values[i])
+		squared.add(float64(miss * miss))
+		absolute.add(math.Abs(miss))
+		if prediction.Support > 0 {
+			supported.add(float64(miss * miss))
 		}
 	}
-	if supported.count == 0 { // as for the baseline; 0 would look perfect
-		supported = squared
-	}
-	metrics := Metrics{RMSE: math.Sqrt(squared.value()), MAE: absolute.value(), SupportedRMSE: math.Sqrt(supported.value())}
-	maps.DeleteFunc(metrics, func(metric string, _ float64) bool { return !s.wants(metric) })
+	metrics := quality.Metrics{quality.RMSE: math.Sqrt(squared.value()), quality.MAE: absolute.value(), quality.SupportedRMSE: math.Sqrt(supported.value())}
+	maps.DeleteFunc(metrics, func(metric string, _ float64) bool {
+		return !s.wants(metric) || squared.count == 0 || metric == quality.SupportedRMSE && supported.count == 0
+	})
 	return metrics
 }

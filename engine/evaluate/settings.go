@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // Distinguishing returns the measure, and the other settings in which the trials differ.
@@ -20,7 +21,7 @@ func Distinguishing(trials []Trial) []model.Descriptor {
 func Affects(setting model.Descriptor, metric string, trials []Trial) bool {
 	return slices.ContainsFunc(trials, func(t Trial) bool {
 		lists, ratings := setting.Affects(t.Settings)
-		return IsError(metric) && ratings || !IsError(metric) && lists
+		return quality.IsError(metric) && ratings || !quality.IsError(metric) && lists
 	})
 }
 
@@ -28,7 +29,7 @@ func Affects(setting model.Descriptor, metric string, trials []Trial) bool {
 func Notes(trials []Trial) (notes []string) {
 	for _, setting := range Distinguishing(trials) {
 		var unaffected []string
-		for _, name := range trials[0].Metrics.Names() {
+		for _, name := range trials[0].Names() {
 			if metric, _, _ := strings.Cut(name, "@"); !Affects(setting, metric, trials) {
 				unaffected = append(unaffected, metric)
 			}

@@ -1,3 +1,5 @@
+// Package evaluate measures how well a model recommends and predicts, on events that
+// it has not seen, beside simple baselines. Its lists come from the serving code.
 package evaluate
 
 import (
@@ -5,164 +7,159 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours"
-	"kindred.dev/kindred/engine/predict"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // ErrNothingHidden says that the data is too small to leave a user to score.
 var ErrNothingHidden = errors.New("no user can be scored")
 
+func nothingHidden(format string, args ...any) error {
+	return fault.New(fault.InvalidData, "%w: %s", ErrNothingHidden, fmt.Sprintf(format, args...))
+}
+
 // Split is a data set divided into what a model may learn from and what it is
 // scored on. It is safe for concurrent use.
 type Split struct {
-	// Train has only users and items with an interaction, so under the hold-out
-	// protocol it is just what reading a file without the hidden rows gives.
-	Train *matrix.Interactions
-	// Overlap counts the pairs of a test set that were taken out of the training data.
-	Overlap int
-	// Strangers counts the users of a test set whom Train lacks.
-	Strangers int
+	// Train is a model without settings or a table. It has the ids and the catalogue of the
+	// whole data set, and the log and interactions that a build of the training part would have.
+	Train *model.Model
+	// Notes tell the user what was not scored as they may expect.
+	Notes []string
 
 	options  Options
 	protocol string
-	rounds   []round
+	// from is the cut-off of a split by date.
+	from time.Time
+	// sampled says that only some users are trained on.
+	sampled bool
+	rounds  []round
 }
 
-// round is the users whose lists are scored at some lengths.
+// round is the cases whose lists are scored at some lengths.
 type round struct {
 	lengths []int
-	probes  []probe
+	cases   []testCase
+	// users counts those who have a relevant item or, if no list is scored, a hidden one.
+	users int
 }
 
-// probe is one user as the model sees them, and what it must find.
-type probe struct {
-	user neighbours.Query
-	// hidden is in index order, which puts items that Train lacks first.
-	hidden matrix.Row
+// NewSplit divides data, a model without a table that has its log, by the options' protocol.
+func NewSplit(ctx context.Context, data *model.Model, o Options) (*Split, error) {
+	return newSplit(ctx, data, o, 0)
 }
 
-// NewSplit divides a data set by the options' protocol.
-func NewSplit(ctx context.Context, r *matrix.Interactions, o Options) (*Split, error) {
-	if err := o.Validate(); err != nil {
+// newSplit trains on a sample of users with about the given number of events, unless that is 0.
+func newSplit(ctx context.Context, data *model.Model, o Options, size int) (*Split, error) {
+	if err := o.check(data.Interactions); err != nil {
 		return nil, err
 	}
-	o = o.WithDefaults()
-	if o.Protocol == TopRated {
-		return hideTopRated(r, o)
+	d := &divider{data: data, options: o.WithDefaults(), hashes: newHashes(data.Interactions, o.Seed)}
+	d.users = d.hashes.order()
+	var err error
+	timed := data.Rules.Timed()
+	switch {
+	case o.Protocol == TopRated:
+		return d.hideTopRated()
+	case !timed && (o.Split == Time || o.Split == Date || o.From != "" || o.Protocol == NextItem):
+		return nil, invalid("the data has no times that put its events in order; name its time column, or use the %s protocol with the %s split", Holdout, Random)
+	case !timed:
+		err = d.holdOut(Random)
+	case o.Split == Random || o.Split == Time:
+		err = d.holdOut(o.Split)
+	default:
+		err = d.cutOrHoldOut(o.Fraction)
 	}
-	return holdOut(ctx, r, newHashes(r, o.Seed), indices(r.Users.Len()), o)
-}
-
-// Given returns the split that scores on test, whose values must be transformed
-// as those of r are. A pair that is in both is not trained on.
-func Given(r, test *matrix.Interactions, o Options) (*Split, error) {
-	if err := o.Validate(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if o.Protocol == TopRated || o.Split == Time || o.Fraction != 0 {
-		return nil, invalid("a test set is a split of its own; leave out the protocol, the split and the fraction")
+	if size > 0 {
+		d.sampleTraining(size)
 	}
-	o = o.WithDefaults()
-	everyone := indices(test.Users.Len())
-	marks, overlap := newMarks(r, indices(r.Users.Len())), 0
-	for _, p := range align(r, test, everyone) {
-		for _, item := range p.hidden.Index {
-			if e, ok := slices.BinarySearch(p.user.Row.Index, item); ok {
-				marks.of(int(p.user.Self))[e] = true
-				overlap++
-			}
-		}
-	}
-	if overlap == r.ByUser.Entries() {
-		return nil, fault.New(fault.InvalidData, "the test set has every pair of the data set, which leaves nothing to train on; give the training part as the data set")
-	}
-	s := &Split{Train: marks.subset(false), Overlap: overlap, options: o, protocol: o.describe("split=file")}
-	probes := align(s.Train, test, newHashes(test, o.Seed).sample(everyone, o.Users))
-	if !slices.ContainsFunc(probes, probe.known) {
-		return nil, fault.New(fault.InvalidData, "the test set shares no user or no item with the training data; check that both have the same ids and columns")
-	}
-	for _, p := range probes {
-		if p.user.Self == predict.Unknown {
-			s.Strangers++
-		}
-	}
-	s.rounds = []round{{o.At, probes}}
-	return s, s.check()
+	d.split.Train, err = trainingSide(ctx, data, d.log())
+	return d.split, err
 }
 
-func (p probe) known() bool {
-	return p.user.Self != predict.Unknown && slices.Max(p.hidden.Index) != predict.Unknown
+// divider makes a split of one data set.
+type divider struct {
+	data    *model.Model
+	options Options
+	hashes  hashes
+	// users holds everyone, in the order in which samples take them.
+	users []int32
+
+	split *Split
+	// train is a view of the events to train on, but for the pairs in held.
+	train *events.Log
+	held  [][]int32 // by user, in item order
 }
 
-// align returns a probe for each of some users of test, with train's indices.
-func align(train, test *matrix.Interactions, users []int32) []probe {
-	items := make([]int32, test.Items.Len())
-	for i := range items {
-		items[i] = predict.Index(train.Items, test.Items.At(int32(i)))
+func (d *divider) log() *events.Log {
+	if d.held == nil {
+		return d.train
 	}
-	probes := make([]probe, 0, len(users))
-	for _, user := range users {
-		row := test.ByUser.Row(user)
-		if row.Len() == 0 {
-			continue
-		}
-		p := probe{user: neighbours.Query{Self: predict.Index(train.Users, test.Users.At(user))}}
-		if p.user.Self != predict.Unknown {
-			p.user.Row = train.ByUser.Row(p.user.Self)
-		}
-		p.hidden = matrix.Row{Index: make([]int32, 0, row.Len()), Values: make([]float32, 0, row.Len())}
-		for _, known := range []bool{false, true} {
-			for e, item := range row.Index {
-				if known == (items[item] != predict.Unknown) {
-					p.hidden = appendEntry(p.hidden, items[item], row.Values[e])
-				}
-			}
-		}
-		probes = append(probes, p)
-	}
-	return probes
+	return d.train.Filter(func(user, item int32) bool {
+		_, held := slices.BinarySearch(d.held[user], item)
+		return !held
+	})
 }
 
-// check refuses a split on which a metric that was asked for has no meaning.
-func (s *Split) check() error {
-	if slices.ContainsFunc(s.options.Metrics, IsError) && s.Train.Scale.Min == s.Train.Scale.Max {
-		return invalid("every value is %v, so there is no rating to predict; use a list's metric, such as %s", s.Train.Scale.Min, NDCG)
+// trainingSide returns what a build would make of a part of data's log.
+func trainingSide(ctx context.Context, data *model.Model, part *events.Log) (*model.Model, error) {
+	rules, all := data.Rules.For(part), data.Interactions
+	interactions, err := rules.Merge(ctx, part, all.Users, all.Items)
+	if err != nil {
+		return nil, err
 	}
-	if from := s.options.RelevantFrom; from != nil && s.Users() == 0 {
-		return invalid("%w: no hidden value is %v or more; lower the value from which items are relevant", ErrNothingHidden, *from)
+	interactions.Scale = all.Scale
+	return &model.Model{Interactions: interactions, Rules: rules, Log: part, Catalog: data.Catalog}, nil
+}
+
+// check refuses options that have no meaning for a data set.
+func (o Options) check(r *matrix.Interactions) error {
+	if err := o.Validate(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(o.Metrics, quality.IsError) && r.Scale.Min == r.Scale.Max {
+		return invalid("every value is %v, so there is no rating to predict; use a list's metric, such as %s", r.Scale.Min, quality.NDCG)
+	}
+	return o.checkRelevant(r)
+}
+
+func (o Options) checkRelevant(r *matrix.Interactions) error {
+	if from := o.RelevantFrom; from != nil && float32(*from) > float32(r.Scale.Max) {
+		return invalid("no hidden value is %v or more, since the %s values reach only %.4g; lower evaluation.relevantFrom (--relevant-from), or set dataset.values to raw",
+			*from, r.Transform, r.Scale.Max)
 	}
 	return nil
 }
 
 // Users is the number of users who are scored, at the shortest length.
-func (s *Split) Users() int {
-	if !s.wantsLists() {
-		return len(s.rounds[0].probes)
-	}
-	return s.listed(s.rounds[0])
-}
+func (s *Split) Users() int { return s.rounds[0].users }
 
-// listed is the number of a round's users who have a relevant item to find.
-func (s *Split) listed(r round) (users int) {
-	for _, p := range r.probes {
-		if slices.ContainsFunc(p.hidden.Values, s.relevant) {
-			users++
-		}
+// Transformed returns a split whose models learn from transformed values. Its own must
+// be raw. The hidden values stay so, and the result is for the metrics of lists.
+func (s *Split) Transformed(t matrix.Transform) *Split {
+	if t == s.Train.Interactions.Transform {
+		return s
 	}
-	return users
-}
-
-func (s *Split) relevant(value float32) bool {
-	return s.options.RelevantFrom == nil || value >= float32(*s.options.RelevantFrom)
+	other := *s
+	other.Train = s.Train.Transformed(t)
+	return &other
 }
 
 // describe returns the identifier of a protocol. Its version must change with
 // any change here that moves the figures of the same model.
 func (o Options) describe(split string) string {
-	text := fmt.Sprintf("%s/v1 %s seed=%d", o.Protocol, split, o.Seed)
+	text := fmt.Sprintf("%s/v2 %s seed=%d", o.Protocol, split, o.Seed)
+	if o.Repeats {
+		text += " repeats"
+	}
 	if o.RelevantFrom != nil {
 		text += fmt.Sprintf(" relevantFrom=%v", *o.RelevantFrom)
 	}
@@ -170,16 +167,4 @@ func (o Options) describe(split string) string {
 		text += fmt.Sprintf(" users=%d", o.Users)
 	}
 	return text
-}
-
-func indices(n int) []int32 {
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}
-
-func appendEntry(row matrix.Row, index int32, value float32) matrix.Row {
-	return matrix.Row{Index: append(row.Index, index), Values: append(row.Values, value)}
 }

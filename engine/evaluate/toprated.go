@@ -5,48 +5,47 @@ import (
 	"math"
 	"slices"
 
-	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours"
 )
 
 // hideTopRated makes the split of the paper's protocol. Everyone else keeps all
-// their ratings while one user is scored, so Train is the whole data set, and
-// each probe carries the history that is left to its user.
-func hideTopRated(r *matrix.Interactions, o Options) (*Split, error) {
-	s := &Split{Train: r, options: o, protocol: o.describe("split=user")}
-	h := newHashes(r, o.Seed)
-	users := h.sample(indices(r.Users.Len()), o.Users)
+// their ratings while one user is scored, so Train has all the interactions, and
+// each case carries the row that is left to its user.
+func (d *divider) hideTopRated() (*Split, error) {
+	o, byUser, users := d.options, d.data.Interactions.ByUser, d.users
+	s := &Split{Train: d.data.Data(), options: o, protocol: o.describe("split=user")}
+	s.Train.Log = nil // it would give the hidden ratings away
+	if o.Users > 0 {
+		users = users[:min(o.Users, len(users))]
+	}
 	for _, length := range o.At {
-		var probes []probe
+		var cases []testCase
 		for _, user := range users {
-			if r.ByUser.Size(user) < 2*length {
+			if byUser.Size(user) < 2*length {
 				continue
 			}
-			if best := s.bestEntries(h, user); len(best) > 0 {
-				probes = append(probes, hide(user, r.ByUser.Row(user), best[:min(length, len(best))]))
+			if best := d.bestEntries(user); len(best) > 0 {
+				cases = append(cases, hide(user, byUser.Row(user), best[:min(length, len(best))]))
 			}
 		}
-		if len(probes) == 0 {
-			return nil, fault.New(fault.InvalidData, "%w: none has %d ratings with a relevant one among them; ask for shorter lists, or use the %s protocol",
-				ErrNothingHidden, 2*length, Holdout)
+		if len(cases) == 0 {
+			return nil, nothingHidden("none has %d ratings with a relevant one among them; ask for shorter lists, or use the %s protocol", 2*length, Holdout)
 		}
-		s.rounds = append(s.rounds, round{[]int{length}, probes})
+		s.rounds = append(s.rounds, round{[]int{length}, cases, len(cases)})
 	}
 	return s, nil
 }
 
-// bestEntries returns the places in a user's row of their relevant ratings,
-// highest first. Ties go by lot, as id order would favour what rankings favour.
-func (s *Split) bestEntries(h hashes, user int32) (best []int) {
-	row := s.Train.ByUser.Row(user)
-	relevant := s.relevant
-	if s.options.RelevantFrom == nil {
-		threshold := float32(meanPlusDeviation(row.Values))
-		relevant = func(value float32) bool { return value >= threshold }
+// bestEntries returns the places in a user's row of their relevant ratings, highest
+// first. Ties go by hash, as id order would favour what rankings favour.
+func (d *divider) bestEntries(user int32) (best []int) {
+	row, h := d.data.Interactions.ByUser.Row(user), d.hashes
+	threshold := meanPlusDeviation(row.Values)
+	if from := d.options.RelevantFrom; from != nil {
+		threshold = *from
 	}
 	for e, value := range row.Values {
-		if relevant(value) {
+		if value >= float32(threshold) {
 			best = append(best, e)
 		}
 	}
@@ -69,16 +68,15 @@ func meanPlusDeviation(values []float32) float64 {
 	return mean + math.Sqrt(squares/float64(len(values)-1))
 }
 
-func hide(user int32, row matrix.Row, places []int) probe {
+func hide(user int32, row matrix.Row, places []int) testCase {
 	slices.Sort(places)
-	left := row.Len() - len(places)
-	p := probe{user: neighbours.Query{Self: user, Row: matrix.Row{Index: make([]int32, 0, left), Values: make([]float32, 0, left)}}}
+	t := testCase{user: user, row: &matrix.Row{}}
 	for e, item := range row.Index {
 		if len(places) > 0 && places[0] == e {
-			p.hidden, places = appendEntry(p.hidden, item, row.Values[e]), places[1:]
+			t.relevant, places = append(t.relevant, item), places[1:]
 		} else {
-			p.user.Row = appendEntry(p.user.Row, item, row.Values[e])
+			t.row.Index, t.row.Values = append(t.row.Index, item), append(t.row.Values, row.Values[e])
 		}
 	}
-	return p
+	return t
 }

@@ -62,6 +62,20 @@ func (h *History) Append(other History) {
 	h.Times, h.Kinds = append(h.Times, other.Times...), append(h.Kinds, other.Kinds...)
 }
 
+// AppendIf adds copies of other's events whose items keep accepts. It visits them in order.
+func (h *History) AppendIf(other History, keep func(item int32) bool) {
+	start := 0
+	for i, item := range other.Items {
+		if !keep(item) {
+			if start < i {
+				h.Append(other.Slice(start, i))
+			}
+			start = i + 1
+		}
+	}
+	h.Append(other.Slice(start, other.Len()))
+}
+
 // Time returns the time of event i, or 0.
 func (h *History) Time(i int) int64 {
 	if h.Times == nil {
@@ -126,18 +140,20 @@ func (l *Log) Before(time int64) *Log {
 
 // Filter returns a copy with the events that keep accepts. It visits them in order.
 func (l *Log) Filter(keep func(user, item int32) bool) *Log {
-	var kept History
+	n := l.Len()
+	kept := History{roomLike(l.Items, n), roomLike(l.Values, n), roomLike(l.Times, n), roomLike(l.Kinds, n)}
 	offsets := make([]int64, l.Users()+1)
 	for user := range int32(l.Users()) {
-		h, start := l.History(user), 0
-		for i, item := range h.Items {
-			if !keep(user, item) {
-				kept.Append(h.Slice(start, i))
-				start = i + 1
-			}
-		}
-		kept.Append(h.Slice(start, h.Len()))
+		kept.AppendIf(l.History(user), func(item int32) bool { return keep(user, item) })
 		offsets[user+1] = int64(kept.Len())
 	}
 	return &Log{Offsets: offsets, Items: kept.Items, Values: kept.Values, Times: kept.Times, Kinds: kept.Kinds}
+}
+
+// roomLike returns an empty column with room for n events, or nil if the given one is.
+func roomLike[T any](column []T, n int) []T {
+	if column == nil {
+		return nil
+	}
+	return make([]T, 0, n)
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"kindred.dev/kindred/api/gate"
@@ -9,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 )
@@ -86,7 +88,7 @@ func (b *build) measureControl(ctx context.Context, c *v1alpha1.Comparison, m *m
 	if err != nil {
 		return err
 	}
-	control, err := b.measure(ctx, m, common)
+	control, err := b.measure(ctx, merged(m), common)
 	if err != nil {
 		return err
 	}
@@ -132,7 +134,7 @@ func (b *build) measureServed(ctx context.Context, options *evaluate.Options) (v
 		return v1alpha1.Measurement{}, err
 	}
 	defer opened.Close()
-	return b.measure(ctx, opened.Model, options)
+	return b.measure(ctx, merged(opened.Model), options)
 }
 
 // measure counts m's data and, unless options is nil, evaluates the served settings on it.
@@ -140,12 +142,25 @@ func (b *build) measure(ctx context.Context, m *model.Model, options *evaluate.O
 	if options == nil {
 		return measurementOf(m, nil), nil
 	}
-	result, err := evaluate.Sample(ctx, m.Interactions, b.served.manifest.Settings, *options, b.options.MaxWork)
+	data := m.Data()
+	data.Settings = b.served.manifest.Settings
+	result, err := evaluate.Sample(ctx, data, *options, b.options.MaxWork)
+	if errors.Is(err, evaluate.ErrNothingHidden) {
+		err = nil
+	}
 	return measurementOf(m, result), err
 }
 
-func measurementOf(m *model.Model, result *evaluate.Result) v1alpha1.Measurement {
-	measured := v1alpha1.Measurement{Items: int64(m.Interactions.Items.Len()), Interactions: int64(m.Interactions.ByUser.Entries())}
+// merged returns m's data with one event for each interaction, which is all that some revisions hold.
+func merged(m *model.Model) *model.Model {
+	data := model.DataOf(m.Interactions)
+	data.Catalog = m.Catalog
+	return data
+}
+
+func measurementOf(m *model.Model, result *quality.Result) v1alpha1.Measurement {
+	_, items := m.Interactions.Active()
+	measured := v1alpha1.Measurement{Items: int64(items), Interactions: int64(m.Interactions.ByUser.Entries())}
 	if result != nil {
 		measured.Metrics, measured.EvaluatedUsers, measured.Protocol = result.Metrics, int64(result.Users), result.Protocol
 	}

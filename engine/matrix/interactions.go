@@ -43,10 +43,6 @@ type Interactions struct {
 	Scale Scale
 	// Transform has been applied to the values. A request's values need it too.
 	Transform Transform
-	// Least, unless nil, is the raw value below which the reader dropped a pair.
-	Least *float32
-	// Times holds the Unix second of each entry of ByUser, if they were kept.
-	Times []int64
 	// Trend scores each item's recent activity; nil where the data has no times.
 	Trend []float32
 

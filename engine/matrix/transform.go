@@ -53,7 +53,7 @@ func (r *Interactions) ApplyTransform(t Transform) {
 func (r *Interactions) Transformed(t Transform) *Interactions {
 	byUser := *r.ByUser
 	byUser.Values = slices.Clone(byUser.Values)
-	other := &Interactions{Users: r.Users, Items: r.Items, ByUser: &byUser, Seen: r.Seen, Scale: r.Scale, Transform: Raw, Least: r.Least, Trend: r.Trend}
+	other := &Interactions{Users: r.Users, Items: r.Items, ByUser: &byUser, Seen: r.Seen, Scale: r.Scale, Transform: Raw, Trend: r.Trend}
 	other.ApplyTransform(t)
 	return other
 }

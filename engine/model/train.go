@@ -53,6 +53,9 @@ func (t *Trainer) Train(ctx context.Context, s Settings) (*Model, error) {
 		return nil, err
 	}
 	s = s.WithDefaults()
+	if err := s.Suit(t.data); err != nil {
+		return nil, err
+	}
 	table, err := t.neighbours(ctx, s)
 	if err == nil && s.Weights == LearnedWeights {
 		table, err = t.learner.Learn(ctx, table, s.params(), t.options.MaxWork)

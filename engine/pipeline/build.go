@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"runtime/debug"
+	"slices"
 	"time"
 
-	"kindred.dev/kindred/engine/catalog/catalogfile"
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
@@ -100,27 +102,45 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	if err != nil {
 		return nil, nil, err
 	}
-	if o.Evaluation != nil {
-		done := timeStep(&manifest.Seconds.Evaluate)
-		if manifest.Evaluation, err = evaluate.Sample(ctx, m.Interactions, m.Settings, *o.Evaluation, o.MaxWork); err != nil {
-			return nil, nil, err
-		}
-		done()
+	if err := cmp.Or(m.Settings.Suit(m.Interactions), p.evaluate(ctx, m, manifest)); err != nil {
+		return nil, nil, err
 	}
 	if o.Observer != nil {
 		if err := o.Observer.AfterEvaluation(ctx, m, manifest); err != nil {
 			return nil, nil, err
 		}
 	}
-	m.Log, m.Interactions.Times = nil, nil
+	m.Log = nil
 	return m, manifest, nil
+}
+
+// evaluate gives the manifest the model's figures, or else the reason why it has none.
+func (p *Plan) evaluate(ctx context.Context, m *model.Model, manifest *revision.Manifest) (err error) {
+	o := p.options
+	if o.Evaluation == nil {
+		manifest.NotEvaluated = "evaluation is disabled"
+		return nil
+	}
+	defer timeStep(&manifest.Seconds.Evaluate)()
+	manifest.Evaluation, err = evaluate.Sample(ctx, m, *o.Evaluation, o.MaxWork)
+	switch warnings := &manifest.Source.Warnings; {
+	case errors.Is(err, evaluate.ErrNothingHidden):
+		manifest.NotEvaluated = err.Error()
+		// First, since a report that must be shortened loses its last warnings.
+		*warnings = slices.Insert(*warnings, 0, "the model has no metrics, as "+err.Error())
+	case err != nil:
+		return err
+	default:
+		*warnings = append(*warnings, manifest.Evaluation.Notes...)
+	}
+	return nil
 }
 
 func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Model, *dataset.Summary, error) {
 	defer timeStep(&manifest.Seconds.Read)()
 	o := p.options
 	reading := o.Data.Reading
-	reading.KeepTimes = o.Evaluation != nil && o.Evaluation.Split == evaluate.Time
+	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil
 	reading.KeepRaw = o.TunesValues()
 	interactions, summary, err := dataset.Read(ctx, p.data.Files, reading)
 	if err != nil {
@@ -133,12 +153,8 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
 	manifest.Dataset = describeReading(o.Data.Reading, summary)
-	m := &model.Model{Settings: o.Settings.WithDefaults(), Interactions: interactions, Rules: *summary.Rules, Log: summary.Log}
-	if o.Catalog != nil {
-		var warnings []string
-		m.Catalog, warnings, err = catalogfile.Read(ctx, p.catalog.Files, interactions.Items, o.Catalog.Reading)
-		manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
-	}
+	m, warnings, err := o.Untrained(ctx, interactions, summary, p.catalog.Files)
+	manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	return m, summary, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 )
 
 // Read reads the data set that o names, and does nothing else.
@@ -21,6 +22,15 @@ func Read(ctx context.Context, o Options) (*matrix.Interactions, *dataset.Summar
 		return nil, nil, err
 	}
 	return dataset.Read(ctx, l.Files, o.Data.Reading)
+}
+
+// Untrained joins a data set with the catalogue in some files, if o names one, as a model without a table.
+func (o Options) Untrained(ctx context.Context, r *matrix.Interactions, summary *dataset.Summary, catalogFiles []dataset.File) (m *model.Model, warnings []string, err error) {
+	m = &model.Model{Settings: o.Settings.WithDefaults(), Interactions: r, Rules: *summary.Rules, Log: summary.Log}
+	if o.Catalog != nil {
+		m.Catalog, warnings, err = catalogfile.Read(ctx, catalogFiles, r.Items, o.Catalog.Reading)
+	}
+	return m, warnings, err
 }
 
 // ReadCatalog reads the catalogue that o names, or returns nil if it names none.

@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -20,7 +21,7 @@ func (o Options) TunesValues() bool {
 	if o.Tuning == nil || o.Data.Reading.Values != "" || o.Tuning.Goal().IsError() {
 		return false
 	}
-	if e := o.Evaluation; e != nil && (e.RelevantFrom != nil || slices.ContainsFunc(e.Metrics, evaluate.IsError)) {
+	if e := o.Evaluation; e != nil && (e.RelevantFrom != nil || slices.ContainsFunc(e.Metrics, quality.IsError)) {
 		return false
 	}
 	return o.Settings.Ranking != model.PredictionRanking && o.Settings.Predictor == model.Predictor{}
@@ -43,7 +44,7 @@ func (o Options) transforms(summary *dataset.Summary) []matrix.Transform {
 
 // Tune searches on train for the settings that o leaves unset. train is a part
 // of the data that summary describes, read raw if o.TunesValues.
-func Tune(ctx context.Context, o Options, train *matrix.Interactions, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, _ error) {
+func Tune(ctx context.Context, o Options, train *model.Model, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, _ error) {
 	task := tune.Task{Options: *o.Tuning, Fixed: o.Settings, Values: o.transforms(summary), MaxWork: o.MaxWork}
 	if o.Evaluation != nil {
 		task.Split = *o.Evaluation
@@ -68,7 +69,7 @@ func Tune(ctx context.Context, o Options, train *matrix.Interactions, summary *d
 func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summary, manifest *revision.Manifest) error {
 	defer timeStep(&manifest.Seconds.Tune)()
 	o, values := p.options, summary.Values
-	outcome, warnings, err := p.search(ctx, m.Interactions, summary)
+	outcome, warnings, err := p.search(ctx, m, summary)
 	switch {
 	case errors.Is(err, evaluate.ErrNothingHidden):
 		warnings = []string{"the settings are not tuned: " + err.Error()}
@@ -84,11 +85,11 @@ func (p *Plan) tune(ctx context.Context, m *model.Model, summary *dataset.Summar
 	return nil
 }
 
-func (p *Plan) search(ctx context.Context, r *matrix.Interactions, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, err error) {
+func (p *Plan) search(ctx context.Context, data *model.Model, summary *dataset.Summary) (_ *tune.Outcome, warnings []string, err error) {
 	if e := p.options.Evaluation; e != nil {
-		if r, err = evaluate.Unscored(ctx, r, *e); err != nil {
+		if data, err = evaluate.Unscored(ctx, data, *e); err != nil {
 			return nil, nil, err
 		}
 	}
-	return Tune(ctx, p.options, r, summary)
+	return Tune(ctx, p.options, data, summary)
 }

@@ -7,6 +7,7 @@ import (
 
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // qualityPlot draws a metric against the number of neighbours, with a line for
@@ -14,10 +15,10 @@ import (
 func qualityPlot(metric string, trials []evaluate.Trial) plot {
 	p := plot{Title: metric, Hint: "higher is better"}
 	baseline := series{Name: "most popular items", Style: baselineStyle}
-	if evaluate.IsError(metric) {
+	if quality.IsError(metric) {
 		p.Hint, baseline.Name = "lower is better", "user and item biases alone"
 	}
-	if metric == evaluate.SupportedRMSE {
+	if metric == quality.SupportedRMSE {
 		p.Hint += "; only the pairs on which neighbours have a say"
 	}
 	level := trials[0].Popularity[metric]
@@ -43,7 +44,7 @@ func qualityPlot(metric string, trials []evaluate.Trial) plot {
 	for _, trial := range trials {
 		low, high = min(low, trial.Metrics[metric]), max(high, trial.Metrics[metric])
 	}
-	if !evaluate.IsError(metric) {
+	if !quality.IsError(metric) {
 		low = 0
 	}
 	p.Chart = newChart(logAxis(axis.Name, ks), linearAxis(low, high), lines)
@@ -77,7 +78,7 @@ func bars(metric string, trials []evaluate.Trial, settings []model.Descriptor, b
 		}
 	}
 	slices.SortStableFunc(all, func(a, b bar) int {
-		if evaluate.IsError(metric) {
+		if quality.IsError(metric) {
 			a, b = b, a
 		}
 		return cmp.Compare(b.Value, a.Value)

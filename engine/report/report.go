@@ -16,6 +16,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // Section is the evaluation of one data set.
@@ -50,16 +51,18 @@ func Write(w io.Writer, sections ...Section) error {
 // view is a section as the template reads it.
 type view struct {
 	Section
-	Result   evaluate.Result // of the best trial
-	Best     string
-	Density  string
-	Notes    []string
-	Metrics  []string
-	Settings []model.Descriptor // those that vary
-	Fixed    []string
-	Rows     []row
-	Quality  []plot
-	Data     []plot
+	Result quality.Result // of the best trial
+	Best   string
+	// Users and Items count those with an interaction.
+	Users, Items int
+	Density      string
+	Notes        []string
+	Metrics      []string
+	Settings     []model.Descriptor // those that vary
+	Fixed        []string
+	Rows         []row
+	Quality      []plot
+	Data         []plot
 }
 
 type row struct {
@@ -68,19 +71,22 @@ type row struct {
 }
 
 type cell struct {
-	Value       float64
+	Value       string
 	Best, Loses bool
 }
 
 func newView(s Section) view {
 	best := bestAt(s.Trials[0].Headline(), s.Trials)
-	cells := float64(s.Interactions.Users.Len()) * float64(s.Interactions.Items.Len())
+	users, items := s.Interactions.Active()
+	cells := float64(users) * float64(items)
 	v := view{
 		Section:  s,
+		Users:    users,
+		Items:    items,
 		Result:   best.Result,
 		Density:  fmt.Sprintf("%.3g%%", 100*float64(s.Interactions.ByUser.Entries())/cells),
 		Notes:    evaluate.Notes(s.Trials),
-		Metrics:  best.Metrics.Names(),
+		Metrics:  best.Names(),
 		Settings: evaluate.Distinguishing(s.Trials),
 		Data:     longTails(s.Interactions),
 	}
@@ -94,25 +100,26 @@ func newView(s Section) view {
 		v.Rows = append(v.Rows, v.row(trial))
 	}
 	for _, metric := range v.Metrics {
-		if name, _, _ := strings.Cut(metric, "@"); slices.Contains(plotted, name) {
-			v.Quality = append(v.Quality, qualityPlot(metric, s.Trials))
+		measured := slices.DeleteFunc(slices.Clone(s.Trials), func(t evaluate.Trial) bool { return !t.Metrics.Beats(nil, metric) })
+		if name, _, _ := strings.Cut(metric, "@"); slices.Contains(plotted, name) && len(measured) > 0 {
+			v.Quality = append(v.Quality, qualityPlot(metric, measured))
 		}
 	}
 	return v
 }
 
-var plotted = []string{evaluate.NDCG, evaluate.Precision, evaluate.Recall, evaluate.Coverage, evaluate.RMSE, evaluate.MAE, evaluate.SupportedRMSE}
+var plotted = []string{quality.NDCG, quality.Precision, quality.Recall, quality.Coverage, quality.RMSE, quality.MAE, quality.SupportedRMSE}
 
 func (v view) row(trial evaluate.Trial) (r row) {
 	for _, setting := range v.Settings {
 		r.Settings = append(r.Settings, setting.Describe(trial.Settings))
 	}
 	for _, metric := range v.Metrics {
-		value := trial.Metrics[metric]
+		_, measured := trial.Metrics[metric]
 		r.Cells = append(r.Cells, cell{
-			Value: value,
-			Best:  len(v.Trials) > 1 && value == bestAt(metric, v.Trials).Metrics[metric],
-			Loses: evaluate.Better(metric, trial.Popularity[metric], value),
+			Value: trial.Metrics.Format(metric),
+			Best:  len(v.Trials) > 1 && measured && !bestAt(metric, v.Trials).Metrics.Beats(trial.Metrics, metric),
+			Loses: trial.Popularity.Beats(trial.Metrics, metric),
 		})
 	}
 	return r
@@ -122,7 +129,7 @@ func (v view) row(trial evaluate.Trial) (r row) {
 func bestAt(metric string, trials []evaluate.Trial) evaluate.Trial {
 	best := trials[0]
 	for _, trial := range trials {
-		if evaluate.Better(metric, trial.Metrics[metric], best.Metrics[metric]) {
+		if trial.Metrics.Beats(best.Metrics, metric) {
 			best = trial
 		}
 	}

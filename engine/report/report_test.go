@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/report"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -17,10 +18,10 @@ import (
 func trial(measure string, k int, precision, rmse float64) evaluate.Trial {
 	return evaluate.Trial{
 		Settings: model.Settings{Similarity: similarity.Config{Name: measure}, K: k}.WithDefaults(),
-		Result: evaluate.Result{
+		Result: quality.Result{
 			Users:      1,
-			Metrics:    evaluate.Metrics{"precision@10": precision, "rmse": rmse},
-			Popularity: evaluate.Metrics{"precision@10": precision / 2, "rmse": 1},
+			Metrics:    quality.Metrics{"precision@10": precision, "rmse": rmse},
+			Popularity: quality.Metrics{"precision@10": precision / 2, "rmse": 1},
 		},
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"kindred.dev/kindred/engine/export"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/pipeline"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/store"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -58,6 +59,7 @@ func ReadingOptions(d v1alpha1.Dataset) dataset.Options {
 		ExcludeUsers: texts(d.ExcludeUsers),
 		Window:       string(d.Window),
 		EventWeights: d.EventWeights,
+		SeenEvents:   texts(d.SeenEvents),
 		HalfLife:     string(d.HalfLife),
 		Duplicates:   dataset.Duplicates(d.Duplicates),
 		MinValue:     d.MinValue,
@@ -86,6 +88,8 @@ func texts(scalars []v1alpha1.Scalar) (texts []string) {
 func EvaluationOptions(e v1alpha1.Evaluation) *evaluate.Options {
 	o := &evaluate.Options{
 		Split:        evaluate.SplitBy(e.Split),
+		From:         e.From,
+		Repeats:      e.Repeats,
 		Fraction:     e.Fraction,
 		Seed:         uint64(e.Seed),
 		At:           []int{headlineLength},
@@ -97,7 +101,7 @@ func EvaluationOptions(e v1alpha1.Evaluation) *evaluate.Options {
 	}
 	o.At = slices.Compact(slices.Sorted(slices.Values(o.At)))
 	if len(e.Metrics) > 0 {
-		o.Metrics = slices.Compact(slices.Sorted(slices.Values(append([]string{evaluate.NDCG}, e.Metrics...))))
+		o.Metrics = slices.Compact(slices.Sorted(slices.Values(append([]string{quality.NDCG}, e.Metrics...))))
 	}
 	return o
 }

@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/sanitize"
 )
@@ -59,7 +59,7 @@ func EngineSummary(s v1alpha1.Summary) *revision.Summary {
 		ReadingDigest: s.ReadingDigest, SettingsDigest: s.SettingsDigest, SuccessMarker: s.SuccessMarker,
 	}
 	if s.Metrics != nil {
-		summary.Evaluation = &evaluate.Result{Protocol: s.Protocol, Users: int(s.EvaluatedUsers), Metrics: s.Metrics}
+		summary.Evaluation = &quality.Result{Protocol: s.Protocol, Users: int(s.EvaluatedUsers), Metrics: s.Metrics}
 	}
 	return summary
 }

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -52,6 +52,8 @@ type Manifest struct {
 	Rules events.Rules `json:"rules,omitzero"`
 	// Inactive counts the users and items that have an id but no interaction, and so are not in Counts.
 	Inactive Counts `json:"inactive,omitzero"`
+	// NotEvaluated says why there is no Evaluation.
+	NotEvaluated string `json:"notEvaluated,omitempty"`
 	// Tuned says that a search chose some of the settings.
 	Tuned bool `json:"tuned,omitempty"`
 	// Previous is the revision that was served when this one was built.
@@ -65,9 +67,9 @@ type Manifest struct {
 
 // Summary is what one revision is compared with another by.
 type Summary struct {
-	Revision   string           `json:"revision"`
-	Counts     Counts           `json:"counts"`
-	Evaluation *evaluate.Result `json:"evaluation,omitempty"`
+	Revision   string          `json:"revision"`
+	Counts     Counts          `json:"counts"`
+	Evaluation *quality.Result `json:"evaluation,omitempty"`
 	// ReadingDigest covers the data's location and how it was read.
 	ReadingDigest string `json:"readingDigest,omitempty"`
 	// SettingsDigest covers that and every other setting.
@@ -153,7 +155,7 @@ func (m *Manifest) Describe(of *model.Model) {
 	users, items := r.Active()
 	m.Counts = Counts{Users: users, Items: items, Interactions: r.ByUser.Entries()}
 	m.Inactive, m.Rules = Counts{Users: r.Users.Len() - users, Items: r.Items.Len() - items}, of.Rules
-	m.Settings, m.Scale, m.Transform, m.Least = of.Settings, r.Scale, r.Transform, r.Least
+	m.Settings, m.Scale, m.Transform = of.Settings, r.Scale, r.Transform
 	m.Created, m.Objects = time.Now().UTC(), nil
 }
 

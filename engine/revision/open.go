@@ -66,7 +66,7 @@ func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool
 	if err := manifest.Settings.Validate(); err != nil {
 		return nil, fault.New(NewerFormat, "%s has settings that this Kindred does not know, so upgrade Kindred: %w", s.URI(""), err)
 	}
-	ratings := &matrix.Interactions{Scale: manifest.Scale, Transform: manifest.Transform, Least: manifest.Least}
+	ratings := &matrix.Interactions{Scale: manifest.Scale, Transform: manifest.Transform}
 	m := &model.Model{Settings: manifest.Settings, Interactions: ratings, Rules: manifest.Rules}
 	r := &Revision{Manifest: manifest, Model: m}
 	n := manifest.shape()

@@ -467,6 +467,11 @@ components:
             users: {type: integer}
             metrics: &metrics {type: object, nullable: true, additionalProperties: {type: number}}
             popularity: *metrics
+            trending: *metrics
+            frequent: *metrics
+            from: {type: string, format: date-time, description: The cut-off of a split by date.}
+            sampled: {type: boolean, description: The model that was measured had learnt from only some of the users.}
+            notes: {type: array, items: {type: string}}
         fields: {type: array, items: {type: string}, description: The catalogue's fields.}
         trending: {type: boolean, description: Whether /v1/trending answers.}
         listUsers: {type: boolean, description: Whether the routes that list users answer.}

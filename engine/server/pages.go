@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 )
 
@@ -97,7 +97,7 @@ func (c *call) modelCard() error {
 		Settings   model.Settings    `json:"settings"`
 		Dataset    map[string]string `json:"dataset"`
 		Scale      matrix.Scale      `json:"scale"`
-		Evaluation *evaluate.Result  `json:"evaluation,omitempty"`
+		Evaluation *quality.Result   `json:"evaluation,omitempty"`
 		Fields     []string          `json:"fields"`
 		Trending   bool              `json:"trending"`
 		ListUsers  bool              `json:"listUsers"`

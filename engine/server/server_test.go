@@ -18,10 +18,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/internal/fixture"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -42,7 +42,7 @@ func serverOf(m *model.Model, o Options) *Server {
 	return New(NewSnapshot(m, &revision.Manifest{Summary: revision.Summary{
 		Revision:   "r1",
 		Counts:     revision.Counts{Users: m.Interactions.Users.Len(), Items: m.Interactions.Items.Len(), Interactions: m.Interactions.ByUser.Entries()},
-		Evaluation: &evaluate.Result{Users: 2, Metrics: evaluate.Metrics{"ndcg@10": 0.5}, Popularity: evaluate.Metrics{"ndcg@10": 0.25}},
+		Evaluation: &quality.Result{Users: 2, Metrics: quality.Metrics{"ndcg@10": 0.5}, Popularity: quality.Metrics{"ndcg@10": 0.25}},
 	}}, nil), o)
 }
 

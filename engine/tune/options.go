@@ -8,6 +8,7 @@ import (
 
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // Defaults and limits.
@@ -31,25 +32,25 @@ type Goal struct {
 	Length int
 }
 
-// String returns the goal's key in evaluate.Metrics.
+// String returns the goal's key in quality.Metrics.
 func (g Goal) String() string {
 	if g.IsError() {
 		return g.Metric
 	}
-	return evaluate.Name(g.Metric, g.Length)
+	return quality.Name(g.Metric, g.Length)
 }
 
 // IsError reports whether the goal is to predict ratings, and not to rank.
-func (g Goal) IsError() bool { return evaluate.IsError(g.Metric) }
+func (g Goal) IsError() bool { return quality.IsError(g.Metric) }
 
 // Metrics returns those that can be tuned for. Coverage is not one, since random lists would win.
 func Metrics() []string {
-	return []string{evaluate.NDCG, evaluate.Precision, evaluate.Recall, evaluate.MAP, evaluate.HitRate, evaluate.RMSE, evaluate.MAE}
+	return []string{quality.NDCG, quality.Precision, quality.Recall, quality.MAP, quality.MRR, quality.HitRate, quality.RMSE, quality.MAE}
 }
 
 // Goal returns what valid options ask for.
 func (o Options) Goal() Goal {
-	metric, text, hasLength := strings.Cut(cmp.Or(o.Metric, evaluate.NDCG), "@")
+	metric, text, hasLength := strings.Cut(cmp.Or(o.Metric, quality.NDCG), "@")
 	g := Goal{strings.ToLower(metric), defaultLength}
 	if hasLength {
 		g.Length, _ = strconv.Atoi(text) // a failure is out of range, for Validate to refuse

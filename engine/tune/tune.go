@@ -17,14 +17,12 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/progress"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/weights"
 )
 
-const (
-	// A trial scores at most validationUsers, and trains on about validationEntries.
-	validationUsers   = 10_000
-	validationEntries = 2_000_000
-)
+// validationUsers are scored at most.
+const validationUsers = 10_000
 
 // Task is one search.
 type Task struct {
@@ -34,7 +32,7 @@ type Task struct {
 	// Values lists the transforms to choose among, the default first; the data
 	// must then be raw. If it is empty, the values stay as they are.
 	Values []matrix.Transform
-	// Split says how to validate. Its protocol, metrics and lengths are not used.
+	// Split says how to validate. Its metrics and lengths are not used.
 	Split evaluate.Options
 	// MaxWork bounds each trial, as in model.Options.
 	MaxWork float64
@@ -65,18 +63,18 @@ func (o *Outcome) Best() Trial { return o.Trials[0] }
 // Search holds out a part of train, and tries settings on it. Whatever the choice
 // is to be judged on must not be in train. If train is too small to divide, the
 // error wraps evaluate.ErrNothingHidden.
-func Search(ctx context.Context, train *matrix.Interactions, task Task) (*Outcome, error) {
+func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error) {
 	if err := cmp.Or(task.Validate(), task.Fixed.Validate()); err != nil {
 		return nil, err
 	}
 	goal, o := task.Goal(), task.Split
-	o.Protocol, o.Metrics, o.At, o.Users = evaluate.Holdout, []string{goal.Metric}, []int{goal.Length}, cmp.Or(o.Users, validationUsers)
-	split, err := evaluate.NewSplitOfPart(ctx, train, o, validationEntries)
+	o.Metrics, o.At, o.Users = []string{goal.Metric}, []int{goal.Length}, cmp.Or(o.Users, validationUsers)
+	split, err := evaluate.NewValidationSplit(ctx, train, o)
 	if err != nil {
 		return nil, err
 	}
 	if len(task.Values) == 0 {
-		task.Values = []matrix.Transform{train.Transform}
+		task.Values = []matrix.Transform{train.Interactions.Transform}
 	}
 	budget := task.WithDefaults().Trials
 	s := &search{
@@ -210,10 +208,10 @@ type scorer struct {
 }
 
 func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
-	if b.split == nil || b.split.Train.Transform != p.values {
+	if b.split == nil || b.split.Train.Interactions.Transform != p.values {
 		b.split = b.raw.Transformed(p.values)
-		b.trainer = model.NewTrainer(b.split.Train, model.Options{MaxWork: b.maxWork})
-		b.defaultLambda = weights.DefaultLambda(b.split.Train)
+		b.trainer = model.NewTrainer(b.split.Train.Interactions, model.Options{MaxWork: b.maxWork})
+		b.defaultLambda = weights.DefaultLambda(b.split.Train.Interactions)
 	}
 	trial := Trial{Settings: p.Settings, Values: p.values}
 	if p.ridge > 0 {
@@ -224,7 +222,7 @@ func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
 	return trial, err
 }
 
-func (b *scorer) score(ctx context.Context, s model.Settings) (evaluate.Metrics, error) {
+func (b *scorer) score(ctx context.Context, s model.Settings) (quality.Metrics, error) {
 	if s.Mode == matrix.UserMode || predicts(b.goal, s) {
 		// These read a few rows of a table or none, and Compare builds no more than that.
 		trials, err := b.split.Compare(ctx, []model.Settings{s}, b.maxWork)
@@ -237,5 +235,6 @@ func (b *scorer) score(ctx context.Context, s model.Settings) (evaluate.Metrics,
 	if err != nil {
 		return nil, err
 	}
+	m.Rules, m.Log, m.Catalog = b.split.Train.Rules, b.split.Train.Log, b.split.Train.Catalog
 	return b.split.Score(ctx, m)
 }

@@ -17,6 +17,7 @@ import (
 	"kindred.dev/kindred/engine/internal/fixture"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -26,7 +27,7 @@ var allValues = []matrix.Transform{matrix.Raw, matrix.Binary, matrix.Log}
 func ExampleSearch() {
 	// Play counts that say nothing but that someone listened.
 	plays := fixture.Random(1, 400, 150, 1, 1, 1, 2, 5000)
-	outcome, err := tune.Search(context.Background(), plays, tune.Task{
+	outcome, err := tune.Search(context.Background(), model.DataOf(plays), tune.Task{
 		Options: tune.Options{Metric: "recall@20", Trials: 4},
 		Fixed:   model.Settings{Mode: matrix.ItemMode, K: 50},
 		Values:  []matrix.Transform{matrix.Raw, matrix.Binary},
@@ -41,7 +42,7 @@ func ExampleSearch() {
 
 func search(t *testing.T, r *matrix.Interactions, task tune.Task) *tune.Outcome {
 	t.Helper()
-	outcome, err := tune.Search(t.Context(), r, task)
+	outcome, err := tune.Search(t.Context(), model.DataOf(r), task)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +69,7 @@ func TestFiguresAreThoseOfAnEvaluation(t *testing.T) {
 		}
 		seen := map[string]bool{}
 		for i, trial := range outcome.Trials {
-			split, err := evaluate.NewSplit(t.Context(), r.Transformed(trial.Values), evaluate.Options{Metrics: []string{goal.Metric}, At: []int{goal.Length}})
+			split, err := evaluate.NewSplit(t.Context(), model.DataOf(r).Transformed(trial.Values), evaluate.Options{Metrics: []string{goal.Metric}, At: []int{goal.Length}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -76,12 +77,12 @@ func TestFiguresAreThoseOfAnEvaluation(t *testing.T) {
 			if err != nil || alone[0].Metrics[task.Metric] != trial.Score {
 				t.Errorf("%s scored %v, and alone %v, %v", name(trial), trial.Score, alone, err)
 			}
-			if seen[name(trial)] || i > 0 && evaluate.Better(task.Metric, trial.Score, outcome.Trials[i-1].Score) {
+			if seen[name(trial)] || i > 0 && quality.Better(task.Metric, trial.Score, outcome.Trials[i-1].Score) {
 				t.Errorf("%s is repeated or out of order", name(trial))
 			}
 			seen[name(trial)] = true
 		}
-		if !evaluate.Better(task.Metric, outcome.Best().Score, outcome.Untuned.Score) {
+		if !quality.Better(task.Metric, outcome.Best().Score, outcome.Untuned.Score) {
 			t.Errorf("%s: nothing beat the defaults", goal)
 		}
 	}
@@ -158,16 +159,16 @@ func TestRefusals(t *testing.T) {
 		"unknown similarity":   {Fixed: model.Settings{Similarity: similarity.Config{Name: "nearness"}}},
 		"max-work":             {MaxWork: 1e-12},
 	} {
-		if _, err := tune.Search(t.Context(), unary, task); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		if _, err := tune.Search(t.Context(), model.DataOf(unary), task); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := tune.Search(t.Context(), fixture.Ratings("a: x / b: y"), tune.Task{}); !errors.Is(err, evaluate.ErrNothingHidden) {
+	if _, err := tune.Search(t.Context(), model.DataOf(fixture.Ratings("a: x / b: y")), tune.Task{}); !errors.Is(err, evaluate.ErrNothingHidden) {
 		t.Errorf("with nothing to hold out: %v", err)
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := tune.Search(ended, unary, tune.Task{}); !errors.Is(err, context.Canceled) {
+	if _, err := tune.Search(ended, model.DataOf(unary), tune.Task{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("after its context ended: %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/predict"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -41,11 +42,11 @@ func (b *bench) articlePredictions(ctx context.Context) error {
 	}
 	var pairs []predict.Pair
 	for _, cell := range articleCells {
-		pairs = append(pairs, predict.Pair{User: predict.Index(r.Users, cell.user), Item: predict.Index(r.Items, cell.item)})
+		pairs = append(pairs, predict.Pair{User: predict.Index(r.Interactions.Users, cell.user), Item: predict.Index(r.Interactions.Items, cell.item)})
 	}
 	var predictions [2][]predict.Prediction
 	for i, mode := range modes {
-		m, err := model.Train(ctx, r, articles(mode, 2), model.Options{})
+		m, err := model.Train(ctx, r.Interactions, articles(mode, 2), model.Options{})
 		if err != nil {
 			return err
 		}
@@ -74,10 +75,10 @@ func (b *bench) splits(ctx context.Context) error {
 		metric          string
 		want, tolerance float64
 	}{
-		{"the article, user mode", "ml-100k/ub", articles(matrix.UserMode, 30), evaluate.RMSE, 0.9737, 0.001},
-		{"the article, item mode", "ml-100k/ub", articles(matrix.ItemMode, 30), evaluate.RMSE, 0.9547, 0.001},
-		{"Surprise's KNNBaseline", "ml-100k/u1", surprise, evaluate.RMSE, 0.9359, 0.002},
-		{"Surprise's KNNBaseline", "ml-100k/u1", surprise, evaluate.MAE, 0.7343, 0.002},
+		{"the article, user mode", "ml-100k/ub", articles(matrix.UserMode, 30), quality.RMSE, 0.9737, 0.001},
+		{"the article, item mode", "ml-100k/ub", articles(matrix.ItemMode, 30), quality.RMSE, 0.9547, 0.001},
+		{"Surprise's KNNBaseline", "ml-100k/u1", surprise, quality.RMSE, 0.9359, 0.002},
+		{"Surprise's KNNBaseline", "ml-100k/u1", surprise, quality.MAE, 0.7343, 0.002},
 	} {
 		trials, err := b.evaluate(ctx, c.split+".base", c.split+".test", evaluate.Options{Metrics: []string{c.metric}}, c.settings)
 		if err != nil {

@@ -33,7 +33,7 @@ func main() {
 func run(ctx context.Context, measures, figure string) error {
 	b := &bench{
 		folder: os.Getenv("KINDRED_DATA"),
-		read:   map[string]*matrix.Interactions{},
+		read:   map[string]*model.Model{},
 		out:    tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0),
 	}
 	if b.folder == "" {
@@ -58,7 +58,7 @@ func run(ctx context.Context, measures, figure string) error {
 // bench reads data sets, prints figures, and counts those that are wrong.
 type bench struct {
 	folder          string
-	read            map[string]*matrix.Interactions
+	read            map[string]*model.Model
 	out             *tabwriter.Writer
 	checked, failed int
 }
@@ -82,7 +82,7 @@ func (b *bench) near(got, want, tolerance float64) string {
 	return fmt.Sprintf("%.4f%s", got, b.check(math.Abs(got-want) <= tolerance))
 }
 
-func (b *bench) load(ctx context.Context, path string) (*matrix.Interactions, error) {
+func (b *bench) load(ctx context.Context, path string) (*model.Model, error) {
 	if r, ok := b.read[path]; ok {
 		return r, nil
 	}
@@ -90,9 +90,12 @@ func (b *bench) load(ctx context.Context, path string) (*matrix.Interactions, er
 	if err != nil {
 		return nil, err
 	}
-	r, _, err := dataset.Read(ctx, []dataset.File{table.Bytes(path, content)}, dataset.Options{})
-	b.read[path] = r
-	return r, err
+	r, summary, err := dataset.Read(ctx, []dataset.File{table.Bytes(path, content)}, dataset.Options{KeepEvents: true})
+	if err != nil {
+		return nil, err
+	}
+	b.read[path] = &model.Model{Interactions: r, Rules: *summary.Rules, Log: summary.Log}
+	return b.read[path], nil
 }
 
 // split divides a data set by a test file or, if that is "", by the options.
@@ -102,6 +105,7 @@ func (b *bench) split(ctx context.Context, path, testPath string, o evaluate.Opt
 		return nil, err
 	}
 	if testPath == "" {
+		o.Split = evaluate.Random // as the published results have it
 		return evaluate.NewSplit(ctx, r, o)
 	}
 	test, err := b.load(ctx, testPath)

@@ -12,6 +12,7 @@ import (
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -21,14 +22,14 @@ var qualityColumns = []struct {
 	name, path, metric string
 	users              int
 }{
-	{"100K", "ml-100k/u.data", evaluate.NDCG, 0},
-	{"FilmTrust", "filmtrust/ratings.txt", evaluate.NDCG, 0},
-	{"Retail", "online-retail/online-retail.csv.gz", evaluate.NDCG, 0},
-	{"Last.fm", "lastfm/user_artists.dat", evaluate.NDCG, 0},
-	{"Books", "amazon-book/pairs.tsv", evaluate.NDCG, 5000},
-	{"100K RMSE", "ml-100k/u.data", evaluate.RMSE, 0},
-	{"FilmTrust RMSE", "filmtrust/ratings.txt", evaluate.RMSE, 0},
-	{"Jester RMSE", "jester/jester5k.csv", evaluate.RMSE, 300},
+	{"100K", "ml-100k/u.data", quality.NDCG, 0},
+	{"FilmTrust", "filmtrust/ratings.txt", quality.NDCG, 0},
+	{"Retail", "online-retail/online-retail.csv.gz", quality.NDCG, 0},
+	{"Last.fm", "lastfm/user_artists.dat", quality.NDCG, 0},
+	{"Books", "amazon-book/pairs.tsv", quality.NDCG, 5000},
+	{"100K RMSE", "ml-100k/u.data", quality.RMSE, 0},
+	{"FilmTrust RMSE", "filmtrust/ratings.txt", quality.RMSE, 0},
+	{"Jester RMSE", "jester/jester5k.csv", quality.RMSE, 300},
 }
 
 const costData = "ml-1m/ratings.dat"
@@ -42,9 +43,9 @@ type contender struct {
 
 func contenders(mode matrix.Mode) []contender {
 	tuned := similarity.Config{Name: "gravity", Params: map[string]string{"massExponent": "0.1", "distanceExponent": "8"}}
-	all := []contender{{name: "`gravity` 0.1, 8", settings: model.Settings{Mode: mode, Similarity: tuned}}}
+	all := []contender{{name: "`gravity` 0.1, 8", settings: model.Settings{Mode: mode, Ranking: model.SumRanking, Similarity: tuned}}}
 	for _, name := range similarity.Names() {
-		all = append(all, contender{name: "`" + name + "`", settings: model.Settings{Mode: mode, Similarity: similarity.Config{Name: name}}})
+		all = append(all, contender{name: "`" + name + "`", settings: model.Settings{Mode: mode, Ranking: model.SumRanking, Similarity: similarity.Config{Name: name}}})
 	}
 	return all
 }
@@ -56,16 +57,16 @@ func (b *bench) compareMeasures(ctx context.Context, mode matrix.Mode) error {
 	}
 	rows, baseline, header := contenders(mode), contender{name: "*popularity*"}, "| measure |"
 	for _, column := range qualityColumns {
-		s, err := b.split(ctx, column.path, "", evaluate.Options{Metrics: []string{column.metric}, Users: column.users})
+		s, err := b.split(ctx, column.path, "", evaluate.Options{Metrics: []string{column.metric}, Users: column.users, RelevantFrom: new(0.0)})
 		if err != nil {
 			return err
 		}
-		popularity, err := s.Popularity(ctx)
+		baselines, err := s.Baselines(ctx)
 		if err != nil {
 			return err
 		}
-		name := popularity.Names()[0]
-		header, baseline.figures = header+" "+column.name+" |", append(baseline.figures, popularity[name])
+		name := baselines.Headline()
+		header, baseline.figures = header+" "+column.name+" |", append(baseline.figures, baselines.Popularity[name])
 		for i := range rows {
 			figure := math.NaN()
 			if trials, err := s.Compare(ctx, []model.Settings{rows[i].settings}, 0); err == nil {
@@ -84,7 +85,7 @@ func (b *bench) compareMeasures(ctx context.Context, mode matrix.Mode) error {
 	rivals := append([]contender{baseline}, rows...)
 	fmt.Println(baseline.cells(rivals), "|")
 	for _, row := range rows {
-		cost, err := relativeCost(ctx, r, row.settings)
+		cost, err := relativeCost(ctx, r.Interactions, row.settings)
 		if err != nil {
 			return err
 		}
@@ -99,7 +100,7 @@ func (c contender) cells(rivals []contender) string {
 	for i, figure := range c.figures {
 		format := " **%.3f** |"
 		for _, rival := range rivals {
-			if evaluate.Better(qualityColumns[i].metric, math.Round(1000*rival.figures[i]), math.Round(1000*figure)) {
+			if quality.Better(qualityColumns[i].metric, math.Round(1000*rival.figures[i]), math.Round(1000*figure)) {
 				format = " %.3f |"
 			}
 		}
@@ -117,7 +118,7 @@ func (c contender) cells(rivals []contender) string {
 func relativeCost(ctx context.Context, r *matrix.Interactions, settings model.Settings) (float64, error) {
 	least, began := [2]time.Duration{time.Hour, time.Hour}, processorTime()
 	for run := 0; run < 5 && processorTime()-began < 2*time.Second; run++ {
-		for i, settings := range []model.Settings{settings, {Mode: settings.Mode}} {
+		for i, settings := range []model.Settings{settings, {Mode: settings.Mode, Ranking: model.SumRanking}} {
 			start := processorTime()
 			if _, err := model.Train(ctx, r, settings, model.Options{}); err != nil {
 				return 0, err

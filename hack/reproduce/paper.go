@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/report"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -79,8 +80,8 @@ func (b *bench) printCell(name string, row table4Row, i int, trial evaluate.Tria
 	}
 	want := row.expected[i]
 	b.printf("\t%.3f / %.3f\t%s / %s\n", want[0], want[1],
-		b.near(trial.Metrics[evaluate.Name(evaluate.Precision, row.length)], want[0], table4Tolerance),
-		b.near(trial.Metrics[evaluate.Name(evaluate.Recall, row.length)], want[1], table4Tolerance))
+		b.near(trial.Metrics[quality.Name(quality.Precision, row.length)], want[0], table4Tolerance),
+		b.near(trial.Metrics[quality.Name(quality.Recall, row.length)], want[1], table4Tolerance))
 }
 
 func (b *bench) figure7(ctx context.Context, path string) error {
@@ -92,16 +93,16 @@ func (b *bench) figure7(ctx context.Context, path string) error {
 	}
 	var sections []report.Section
 	for _, set := range movieLens {
-		trials, err := b.evaluate(ctx, set.path, "", evaluate.Options{Metrics: []string{evaluate.RMSE, evaluate.SupportedRMSE}}, grid...)
+		trials, err := b.evaluate(ctx, set.path, "", evaluate.Options{Metrics: []string{quality.RMSE, quality.SupportedRMSE}}, grid...)
 		if err != nil {
 			return err
 		}
 		for i := 0; i < len(trials); i += 2 {
 			gravity, pearson := trials[i].Metrics, trials[i+1].Metrics
 			b.printf("%s\t%d\t%.4f\t%.4f\t%.4f\t%.4f\n", set.name, grid[i].K,
-				gravity[evaluate.RMSE], pearson[evaluate.RMSE], gravity[evaluate.SupportedRMSE], pearson[evaluate.SupportedRMSE])
+				gravity[quality.RMSE], pearson[quality.RMSE], gravity[quality.SupportedRMSE], pearson[quality.SupportedRMSE])
 		}
-		sections = append(sections, report.Section{Name: set.name, Interactions: b.read[set.path], Trials: trials})
+		sections = append(sections, report.Section{Name: set.name, Interactions: b.read[set.path].Interactions, Trials: trials})
 	}
 	var page bytes.Buffer
 	if err := report.Write(&page, sections...); err != nil {

@@ -21,7 +21,9 @@ import (
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
+	"kindred.dev/kindred/engine/quality"
 )
 
 var (
@@ -90,7 +92,7 @@ func decode[T any](ctx context.Context, name string, args ...string) (object T, 
 
 // result is what evaluate and tune print.
 type result struct {
-	evaluate.Result
+	quality.Result
 	Spec    json.RawMessage `json:"spec"`
 	seconds float64
 }
@@ -123,11 +125,11 @@ func holdOut(ctx context.Context, path string) (all, train *matrix.Interactions,
 	if err != nil {
 		return nil, nil, err
 	}
-	split, err := evaluate.NewSplit(ctx, all, evaluate.Options{})
+	split, err := evaluate.NewSplit(ctx, model.DataOf(all), evaluate.Options{})
 	if err != nil {
 		return nil, nil, err
 	}
-	return all, split.Train, nil
+	return all, split.Train.Interactions, nil
 }
 
 // has reports whether r has an entry for a user and an item.

@@ -70,7 +70,7 @@ func compareOnNewcomers(ctx context.Context, path string, values matrix.Transfor
 	defer fmt.Println()
 	for _, c := range candidates {
 		if c.tuned {
-			outcome, err := tune.Search(ctx, known, tune.Task{Fixed: c.settings, Split: evaluate.Options{RelevantFrom: &liked}})
+			outcome, err := tune.Search(ctx, model.DataOf(known), tune.Task{Fixed: c.settings, Split: evaluate.Options{RelevantFrom: &liked}})
 			if err != nil {
 				return err
 			}
