@@ -166,6 +166,7 @@ func (l *loaded) dialect() (d table.Dialect, misread bool, err error) {
 	case doubt == parse.DayOrMonth:
 		err = fault.New(fault.InvalidData, "%s could give the day or the month first; set dataset.dateOrder to dmy or mdy", l.firstHints[doubt].text)
 	case d.DateOrder == "dmy":
+		err = l.checkYearFirst()
 		misread = misread || hints[parse.DayOrMonth]+hints[parse.MonthFirst] > 0
 	default:
 		misread = misread || hints[parse.DayFirst] > 0

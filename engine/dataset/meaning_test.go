@@ -76,6 +76,7 @@ func TestOneCellDecidesNoFormat(t *testing.T) {
 		{"many with no time", head + repeat("") + repeat("20240301"), window, "", says("line 2", "30 rows", "dataset.columns.time")},
 		{"the order of dates", head + repeat("01/02/2024") + "a,y,13/02/2024\n", options{}, "", says("line 2", "dataset.dateOrder")},
 		{"a date in the other order", head + repeat("13/02/2024") + "a,y,02/13/2024\n", options{MaxBadRows: 1}, "a: x=1", says("1 malformed row", "line 32")},
+		{"the year first", head + "a,x,24-01-05\na,y,24-02-28\nb,y,23-12-16\n", options{}, "", says("line 2", "the year or the day first")},
 		{"the decimal mark", "user,item,plays\n" + repeat(`"1,234"`) + "a,y,\"2,5\"\n", options{}, "", says("line 2", "dataset.decimal")},
 	})
 }

@@ -2,8 +2,10 @@ package dataset
 
 import (
 	"slices"
+	"time"
 
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/parse"
 )
 
 const (
@@ -128,4 +130,21 @@ func (l *loaded) checkTimes() error {
 			l.layout.label(timeRole), newest, need)
 	}
 	return nil
+}
+
+// checkYearFirst refuses dates such as 24-01-31 that were read as the 24th of January 2031.
+// Read so, they span many years but only a few days of the month.
+func (l *loaded) checkYearFirst() error {
+	const fewDays, manyYears = 5, 5
+	var daysOfMonth extent
+	for d, count := range l.days {
+		if count > 0 {
+			dayOfMonth := uint64(time.Unix(int64(d)*day, 0).UTC().Day())
+			daysOfMonth.add(extent{dayOfMonth, dayOfMonth})
+		}
+	}
+	if daysOfMonth.hi-daysOfMonth.lo > fewDays || daysOfMonth.hi == 31 || timeOf(l.stamps.hi).Year()-timeOf(l.stamps.lo).Year() < manyYears {
+		return nil
+	}
+	return fault.New(fault.InvalidData, "%s could give the year or the day first; write the years with four digits, or set dataset.dateOrder to dmy", l.firstHints[parse.DayFirst].text)
 }

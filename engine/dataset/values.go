@@ -117,6 +117,6 @@ func (w *worker) rejectValue(row int, value float64) {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		w.reject(row, valueRole, parse.ErrNotNumber)
 	} else {
-		w.reject(row, valueRole, w.valueRange.cause)
+		w.reject(row, valueRole, w.cause)
 	}
 }
