@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/api/gate"
+	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
@@ -102,9 +103,11 @@ func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool)
 			return manifest, true, err
 		}
 	}
-	if err := plan.Follow(cmd.Context(), out); err != nil {
+	earlier, err := revision.ReadManifest(cmd.Context(), out)
+	if err := fault.Ignore(err, fault.NotFound, fault.DamagedRevision, revision.NewerFormat); err != nil {
 		return nil, false, err
 	}
+	plan.Follow(earlier)
 	defer collectOften()()
 	manifest, err = plan.Build(cmd.Context(), out)
 	return manifest, false, err

@@ -82,6 +82,9 @@ func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
 		b.log("it is stored and whole, so nothing is built")
 		return b.reuse(ctx, manifest)
 	}
+	if b.served != nil {
+		b.plan.Follow(b.served.manifest)
+	}
 	b.memory = &memoryWatch{revision: b.plan.Revision, outer: ctx}
 	ctx = progress.With(ctx, b.memory)
 	if b.Kind == task.Prepare {

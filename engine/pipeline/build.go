@@ -30,12 +30,9 @@ func (p *Plan) Reuse(ctx context.Context, out store.Store) (*revision.Manifest, 
 	return tidyIfFinished(ctx, out)
 }
 
-// Follow makes the build refuse to read its data otherwise than the revision in
-// s did, if there is one and the data set's settings are the same.
-func (p *Plan) Follow(ctx context.Context, s store.Store) (err error) {
-	p.earlier, err = revision.ReadManifest(ctx, s)
-	return fault.Ignore(ignoreMissingOrDamaged(err), revision.NewerFormat)
-}
+// Follow makes the build refuse to read its data otherwise than an earlier
+// revision did, if the data set's settings are the same. That may be nil.
+func (p *Plan) Follow(earlier *revision.Manifest) { p.earlier = earlier }
 
 // finished returns the manifest of the revision in out, or nil if that is not whole. It changes nothing.
 func finished(ctx context.Context, out store.Store) (*revision.Manifest, error) {
