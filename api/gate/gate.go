@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/quality"
 )
 
 // Headline is the metric by which revisions are shown and, by default, judged.
-const Headline = "ndcg@10"
+const Headline = quality.Headline
 
 // Check returns the ways in which a revision fails the gate: none if it may be served.
 func Check(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) []string {
@@ -41,15 +42,14 @@ func Check(rules v1alpha1.Gate, info v1alpha1.RevisionInfo) []string {
 
 // BeatsPopularity is false for a revision that was measured, and does no better than the most popular items.
 func BeatsPopularity(info v1alpha1.RevisionInfo) bool {
-	popularity, measured := info.Popularity[Headline]
-	return !measured || info.Metrics[Headline] > popularity
+	return len(info.Popularity) == 0 || quality.Result{Metrics: info.Metrics, Popularity: info.Popularity}.BeatsPopularity()
 }
 
 const notComparable = "cannot be compared with the served revision's, which was measured in another way and could not be measured again"
 
 // totalDrop holds a metric to an explicit gate.maxDrop, whether data or an edit caused its fall.
 func totalDrop(info v1alpha1.RevisionInfo, metric string, limit float64) string {
-	isError := metric == "rmse" || metric == "mae"
+	isError := quality.IsError(metric)
 	if info.Previous == nil || limit >= 1 && !isError {
 		return ""
 	}

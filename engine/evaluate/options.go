@@ -37,6 +37,10 @@ const (
 	Time SplitBy = "time"
 )
 
+// maxUnaskedErrors is the most interactions at which errors are measured without being
+// named. Past it, they take many times as long as the lists.
+const maxUnaskedErrors = 5_000_000
+
 // MaxLength is the longest list that can be scored.
 const MaxLength = 1000
 
@@ -142,7 +146,8 @@ func (o Options) wants(metric string, r *matrix.Interactions) bool {
 		return slices.Contains(o.Metrics, metric)
 	}
 	rated := r.Scale.Min < r.Scale.Max && r.Transform != matrix.Log
-	return !quality.IsError(metric) || rated && o.Protocol == Holdout && metric != quality.SupportedRMSE
+	cheap := r.ByUser.Entries() <= maxUnaskedErrors
+	return !quality.IsError(metric) || rated && cheap && o.Protocol == Holdout && metric != quality.SupportedRMSE
 }
 
 func (o Options) wantsLists(r *matrix.Interactions) bool {

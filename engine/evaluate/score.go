@@ -106,17 +106,10 @@ func (s *Split) errors(ctx context.Context, m *model.Model) (quality.Metrics, er
 	return s.scoreErrors(predictions, values), nil
 }
 
-// unaskedWork bounds the cost of errors that Options.Metrics does not name, as the pairs
-// to predict times the interactions to search. It admits all of a million ratings.
-const unaskedWork = 2e11
-
-// pairs returns the hidden entries, of the users with the lowest hashes if they are too many.
+// pairs returns the hidden entries.
 func (s *Split) pairs() (pairs []predict.Pair, values []float32) {
 	r := s.Train.Interactions
 	for _, t := range s.rounds[0].cases {
-		if len(s.options.Metrics) == 0 && float64(len(pairs))*float64(r.ByUser.Entries()) > unaskedWork {
-			break
-		}
 		for _, item := range t.hidden.Index {
 			pairs = append(pairs, predict.Pair{User: orUnknown(r.ByUser, t.user), Item: orUnknown(r.ByItem(), item)})
 		}

@@ -19,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/fault/faulttest"
 	"kindred.dev/kindred/engine/matrix"
@@ -77,6 +78,31 @@ func TestRoundTrip(t *testing.T) {
 			random.Fatalf("got %s\nwant %s", got, want)
 		}
 	})
+}
+
+func TestEventsAreStored(t *testing.T) {
+	want := shop(t, 10)
+	want.Interactions.Seen = &matrix.Sets{Offsets: []int64{0, 2, 2, 3, 3, 3}, Index: []int32{0, 3, 1}}
+	want.Rules = events.Rules{Kinds: []events.Kind{{Name: "buy", Weight: 4, Seen: true}, {Name: "view"}}, Newest: 9, HalfLife: 60, MinValue: new(2.0)}
+	want.Log = &events.Log{Offsets: []int64{0, 2, 2, 3, 3, 3}, Items: []int32{3, 0, 1}, Times: []int64{0, 9, 4}, Kinds: []uint8{1, 0, 0}}
+	s := store.Folder(t.TempDir())
+	check(t, Write(t.Context(), s, want, &Manifest{}))
+	r, err := Open(t.Context(), s)
+	check(t, err)
+	defer r.Close()
+	if got := r.Model; !reflect.DeepEqual([]any{got.Interactions.Seen, got.Rules, got.Log}, []any{want.Interactions.Seen, want.Rules, want.Log}) {
+		t.Errorf("got %v, %+v and %v", got.Interactions.Seen, got.Rules, got.Log)
+	}
+	for problem, spoil := range map[string]func(){
+		"events out of order": func() { want.Log.Times[0] = 10 },
+		"kinds of event":      func() { want.Log.Times[0], want.Log.Kinds[0] = 0, 2 },
+	} {
+		want.Log.Kinds[0] = 1
+		spoil()
+		check(t, Write(t.Context(), s, want, &Manifest{}))
+		_, err := Open(t.Context(), s)
+		faulttest.Want(t, err, fault.DamagedRevision, problem)
+	}
 }
 
 func spelled(m *model.Model) string {
@@ -191,6 +217,10 @@ func FuzzDecoder(f *testing.F) {
 		d = newDecoder(aligned, Format)
 		if table := d.table(int(height)); d.err == nil {
 			table.Transpose()
+		}
+		d = newDecoder(aligned, Format)
+		if l := d.log(int(height), int(width), int(entries)); d.err == nil {
+			l.Before(1).Filter(func(_, item int32) bool { return item%2 == 0 })
 		}
 		d = newDecoder(aligned, Format)
 		if c := d.catalog(int(height)); d.err == nil {
