@@ -113,7 +113,8 @@ func (r *Recommender) nearestUsers(user neighbours.Query) (matrix.Row, error) {
 func (r *Recommender) byPrediction(ctx context.Context, user neighbours.Query, o Options, s *selection.Selection) (method, error) {
 	var scored []topk.Key
 	keep := func(item int32, p predict.Prediction) {
-		if o.MinDeviation == nil || p.Raw-p.Mean > *o.MinDeviation {
+		rated := r.model.Interactions.ByItem().Size(item) > 0
+		if rated && (o.MinDeviation == nil || p.Raw-p.Mean > *o.MinDeviation) {
 			scored = append(scored, topk.NewKey(selection.ToScore(p.Raw), item))
 		}
 	}
