@@ -86,7 +86,7 @@ func (b *bench) splits(ctx context.Context) error {
 		}
 		b.printf("%s\t%s\t%s\t%.4f ± %v\t%s\n", c.name, c.split, c.metric, c.want, c.tolerance, b.near(trials[0].Metrics[c.metric], c.want, c.tolerance))
 	}
-	trials, err := b.evaluate(ctx, "ml-1m-topn/train.tsv", "ml-1m-topn/test.tsv", evaluate.Options{}, model.Settings{})
+	trials, err := b.evaluate(ctx, "ml-1m-topn/train.tsv", "ml-1m-topn/test.tsv", evaluate.Options{}, model.Settings{Ranking: model.SumRanking})
 	if err != nil {
 		return err
 	}
