@@ -9,7 +9,8 @@ while IFS=: read -r file declaration; do
 	name=${declaration#func } package=$(dirname "$file")
 	[[ $name =~ ${RUN:-.} ]] || continue
 	echo "== $package $name"
-	go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime "${FUZZTIME:-20s}" </dev/null || failed+=("$package:$name")
+	# By default, minimizing one new input may take a minute, which is the whole run.
+	go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime "${FUZZTIME:-20s}" -fuzzminimizetime 1s </dev/null || failed+=("$package:$name")
 done < <(grep -r -o --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sort)
 
 if ((${#failed[@]})); then
