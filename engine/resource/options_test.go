@@ -7,8 +7,9 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/fault"
@@ -95,17 +96,8 @@ func FuzzManifest(f *testing.F) {
 		if err = cmp.Or(err, json.Unmarshal(sent, &received)); err != nil {
 			t.Fatal(err)
 		}
-		if got, want := describe(t, optionsOf(t, received)), describe(t, o); got != want {
-			t.Errorf("a pod would get\n%s\nand not\n%s", got, want)
+		if got := optionsOf(t, received); !equality.Semantic.DeepEqual(got, o) {
+			t.Errorf("a pod would get\n%+v\nand not\n%+v", got, o)
 		}
 	})
-}
-
-// describe spells options out, and makes no difference between empty and absent lists.
-func describe(t *testing.T, o pipeline.Options) string {
-	text, err := json.Marshal(o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.NewReplacer(":[]", ":null", ":{}", ":null").Replace(string(text))
 }
