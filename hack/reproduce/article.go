@@ -92,7 +92,7 @@ func (b *bench) splits(ctx context.Context) error {
 	}
 	const metric, least, popular = "ndcg@10", 0.295, 0.162
 	got := trials[0].Metrics[metric]
-	b.printf("the default model\tml-1m-topn\t%s\t%v or more\t%s\n", metric, least, fmt.Sprintf("%.4f%s", got, b.check(got >= least)))
+	b.printf("ranking sum\tml-1m-topn\t%s\t%v or more\t%s\n", metric, least, fmt.Sprintf("%.4f%s", got, b.check(got >= least)))
 	b.printf("most popular items\tml-1m-topn\t%s\t%v ± 0.001\t%s\n", metric, popular, b.near(trials[0].Popularity[metric], popular, 0.001))
 	return nil
 }
