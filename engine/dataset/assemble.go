@@ -77,7 +77,7 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 
 // account adds what the merge left out to what the workers did.
 func (s *Summary) account(l *loaded, report *events.Report) {
-	s.DuplicateRows, s.Found = report.Duplicates, Size{report.Users, report.Items, report.Pairs}
+	s.DuplicateRows, s.Found = report.Merged, Size{report.Users, report.Items, report.Pairs}
 	for why, count := range report.Skipped {
 		l.skipped[outsideWindow+reason(why)] += count
 	}

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/dataset/table"
+	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
@@ -19,15 +21,16 @@ import (
 
 const header = "user,item,quantity,date\n"
 
-func read(t *testing.T, text string, o dataset.Options) *model.Model {
-	t.Helper()
+func load(t *testing.T, text string, o dataset.Options) (*model.Model, error) {
 	o.KeepEvents = true
 	r, summary, err := dataset.Read(t.Context(), []dataset.File{table.Bytes("data.csv", []byte(text))}, o)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	return &model.Model{Interactions: r, Rules: *summary.Rules, Log: summary.Log}
+	return &model.Model{Interactions: r, Rules: *summary.Rules, Log: summary.Log}, nil
 }
+
+func read(t *testing.T, text string, o dataset.Options) *model.Model { return must(load(t, text, o)) }
 
 // orders reads "a: x@1 y@2", in which each item is bought on a day of January 2024.
 func orders(t *testing.T, text string) *model.Model {
@@ -164,5 +167,45 @@ func TestHoldoutByTime(t *testing.T) {
 	s := must(NewSplit(t.Context(), data, Options{Split: Time, Fraction: 0.4}))
 	if got := slices.Sorted(maps.Keys(hiddenPairs(data, s))); !slices.Equal(got, []string{"a q", "a s", "b q", "b t"}) {
 		t.Errorf("hid %v, want the latest two of each user", got)
+	}
+}
+
+// Tiny data, with every rule and protocol, gives finite figures or an error that blames the input.
+func TestAnyDataIsScoredOrRefused(t *testing.T) {
+	scored := 0
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		text := "user,item,rating,event,date\n"
+		for range 1 + random.IntN(25) {
+			date := []string{"", "2024-01-01", "2024-01-02", "2024-01-03", "2024-01-09"}[random.IntN(5)]
+			text += fmt.Sprintf("u%d,i%d,%d,%s,%s\n", random.IntN(4), random.IntN(6), 1+random.IntN(5), []string{"view", "buy"}[random.IntN(2)], date)
+		}
+		reading := []dataset.Options{
+			{}, {Window: "1d"}, {MinValue: new(4.0)}, {Limits: dataset.Limits{MinItemsPerUser: 3, MinUsersPerItem: 2}},
+			{EventWeights: map[string]float64{"view": 0, "buy": 1}, SeenEvents: []string{"buy"}},
+		}[random.IntN(5)]
+		o := Options{Protocol: []Protocol{Holdout, NextItem}[random.IntN(2)], Split: []SplitBy{"", Random, Time}[random.IntN(3)], Repeats: random.IntN(2) == 0}
+		settings := []model.Settings{{}, {Mode: matrix.UserMode}, {Weights: model.LearnedWeights}, {Ranking: model.PredictionRanking}}[random.IntN(4)]
+		trials, err := func() ([]Trial, error) {
+			data, err := load(t, text, reading)
+			if err != nil {
+				return nil, err
+			}
+			s, err := NewSplit(t.Context(), data, o)
+			if err != nil {
+				return nil, err
+			}
+			return s.Compare(t.Context(), []model.Settings{settings}, 0)
+		}()
+		if err == nil {
+			scored++
+			_, err = json.Marshal(trials) // which refuses NaN
+		}
+		if err != nil && !fault.IsInput(err) {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+	if scored < 100 {
+		t.Errorf("only %d data sets were scored", scored)
 	}
 }

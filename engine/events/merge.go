@@ -14,8 +14,8 @@ type Report struct {
 	Skipped [reasonCount]int64
 	// Weightless counts the events that weigh 0, by kind.
 	Weightless [NoKind + 1]int64
-	// Duplicates counts the events that were merged with another.
-	Duplicates int64
+	// Merged counts the events that joined an earlier one of their pair.
+	Merged int64
 	// Users, Items and Pairs count what had an event that counts, before any pair was dropped.
 	Users, Items int
 	Pairs        int64

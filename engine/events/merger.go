@@ -42,7 +42,7 @@ type itemTally struct {
 }
 
 func (t *tally) add(other *tally) {
-	t.Report.Duplicates += other.Report.Duplicates
+	t.Merged += other.Merged
 	t.Users += other.Users
 	t.Pairs += other.Pairs
 	for why, count := range other.Skipped {
@@ -133,7 +133,7 @@ func (m *merger) collect(words []uint64) {
 			m.Skipped[OutsideWindow]++
 		}
 	}
-	m.Report.Duplicates += int64(max(0, len(m.terms)-1))
+	m.Merged += int64(max(0, len(m.terms)-1))
 }
 
 func (m *merger) drop(why Reason, item int32) {

@@ -184,8 +184,8 @@ func (r *Rules) WindowStart() int64 {
 // Timed reports whether times tell any events apart.
 func (r *Rules) Timed() bool { return r.Oldest < r.Newest }
 
-// Observe widens the range from Oldest to Newest by some events, in any order.
-func (r *Rules) Observe(h History) {
+// observe widens the range from Oldest to Newest by some events, in any order.
+func (r *Rules) observe(h History) {
 	for i, time := range h.Times {
 		if time > 0 && (time > r.Newest || time < r.Oldest) && r.Kind(h.Kind(i)).Weight != 0 {
 			if r.Newest = max(r.Newest, time); r.Oldest == 0 || time < r.Oldest {
@@ -199,7 +199,7 @@ func (r *Rules) Observe(h History) {
 func (r Rules) For(l *Log) Rules {
 	r.Oldest, r.Newest = 0, 0
 	for user := range int32(l.Users()) {
-		r.Observe(l.History(user))
+		r.observe(l.History(user))
 	}
 	return r
 }
