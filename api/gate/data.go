@@ -58,18 +58,15 @@ func excuses(info v1alpha1.RevisionInfo) (size, quality, catalog bool) {
 	return info.ReadingDigest != info.Previous.ReadingDigest, info.SettingsDigest != info.Previous.SettingsDigest, true
 }
 
-// causedByData applies a rule to the revision and to its control, and lets either clear it. If the
-// control passes, an edit caused the fall. If the revision passes, an edit has fixed how the data is read.
+// causedByData applies a rule to the control, on which no edit has a bearing. Without one, the revision's own figures must do.
 func causedByData(info v1alpha1.RevisionInfo, check rule) string {
 	served := &info.Previous.Measurement
-	violation, decided := check(served, &info.Measurement)
-	c := info.Comparison
-	if decided && violation == "" || c == nil || c.Control == nil {
-		return violation
+	if c := info.Comparison; c != nil && c.Control != nil {
+		if violation, decided := check(cmp.Or(c.Baseline, served), c.Control); decided {
+			return when(violation != "", "under the served revision's settings, %s", violation)
+		}
 	}
-	if text, decided := check(cmp.Or(c.Baseline, served), c.Control); decided {
-		return when(text != "", "under the served revision's settings, %s", text)
-	}
+	violation, _ := check(served, &info.Measurement)
 	return violation
 }
 

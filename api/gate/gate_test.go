@@ -79,7 +79,7 @@ func TestCheck(t *testing.T) {
 		"less, by an edit, on good new data": {rules{}, all(size(1), control()), ""},
 		"less, by new data beside an edit":   {rules{}, all(size(1), control(size(2))), "shrank from 1000 to 2"},
 		"less, and the cause is unknown":     {rules{}, func(f *info) { f.Interactions, f.ReadingDigest = 1, "other" }, "shrank"},
-		"an edit that follows a new format":  {rules{}, control(size(1), ndcg(0)), ""},
+		"less data, hidden by an edit":       {rules{}, control(size(1)), "shrank"},
 		"maxShrink holds for edits":          {rules{MaxShrink: new(0.1)}, all(size(899), sameData), "shrank"},
 		"maxShrink 1 allows any":             {rules{MaxShrink: new(1.0)}, all(size(1), catalog(0), unevaluated), ""},
 

@@ -54,7 +54,7 @@ const (
 	// Find reports the RevisionInfo of the newest revision at Request.Location that was built
 	// with the spec's settings and that the gate accepts, or nothing if there is none.
 	// Given Request.Keep, it reports the first of those that is whole or else, whatever its settings,
-	// the newest that the gate accepts and Request.Skip does not name. It is given no Data.
+	// the newest that the gate accepts and Request.Rejected does not name. It is given no Data.
 	Find Kind = "find"
 
 	// Verify reads all that a serving pod would of Request.Revision, checks it,
@@ -119,10 +119,11 @@ type Request struct {
 	// Shard counts from 0 to Spec.Build.Shards-1.
 	Shard int `json:"-"`
 
-	// Keep and Spare are set for Clean; Keep and Skip may be for Find.
+	// Keep and Spare are set for Clean, and Keep may be for Find.
 	Keep  []string `json:"keep,omitempty"`
-	Skip  []string `json:"skip,omitempty"`
 	Spare int      `json:"spare,omitempty"`
+	// Rejected names the revisions that the gate holds back, whatever their manifests say.
+	Rejected []string `json:"rejected,omitempty"`
 }
 
 // Access says how a pod reaches a store.

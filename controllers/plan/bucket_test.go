@@ -24,6 +24,8 @@ type bucket struct {
 
 	stored map[string]*manifest
 	builds int
+	// lost names the revisions that a test has ever damaged or deleted.
+	lost map[string]bool
 }
 
 type data struct {
@@ -41,6 +43,14 @@ type manifest struct {
 }
 
 func (b *bucket) intact(name string) bool { return b.stored[name] != nil && !b.stored[name].damaged }
+
+// damage spoils one of a revision's files, but leaves its manifest.
+func (b *bucket) damage(name string) { b.stored[name].damaged, b.lost[name] = true, true }
+
+func (b *bucket) remove(name string) {
+	b.damage(name)
+	delete(b.stored, name)
+}
 
 func (b *bucket) run(request task.Request, now time.Time) task.Report {
 	switch request.Kind {
@@ -124,8 +134,12 @@ func (b *bucket) compare(built *manifest, request task.Request) v1alpha1.Revisio
 	var served *manifest
 	if request.Served != nil {
 		served = b.stored[request.Served.Revision]
+		if served == nil && request.Served.Users > 0 && request.Served.Revision != built.Revision {
+			info.Previous, info.Comparison = request.Served, &v1alpha1.Comparison{}
+			return info
+		}
 	}
-	if accepted := b.accepted(request.Spec.Gate); served == nil && len(accepted) > 0 {
+	if accepted := b.accepted(request); served == nil && len(accepted) > 0 {
 		served = accepted[0]
 	}
 	if served == nil || served.Revision == built.Revision {
@@ -143,18 +157,20 @@ func (b *bucket) compare(built *manifest, request task.Request) v1alpha1.Revisio
 }
 
 // accepted returns the revisions that pass the gate, newest first.
-func (b *bucket) accepted(rules v1alpha1.Gate) []*manifest {
+func (b *bucket) accepted(request task.Request) []*manifest {
 	all := slices.SortedFunc(maps.Values(b.stored), func(a, b *manifest) int { return b.order - a.order })
-	return slices.DeleteFunc(all, func(m *manifest) bool { return len(gate.Check(rules, m.RevisionInfo)) > 0 })
+	return slices.DeleteFunc(all, func(m *manifest) bool {
+		return slices.Contains(request.Rejected, m.Revision) || len(gate.Check(request.Spec.Gate, m.RevisionInfo)) > 0
+	})
 }
 
 func (b *bucket) find(request task.Request) *v1alpha1.RevisionInfo {
 	names := slices.Clone(request.Keep)
-	for _, m := range b.accepted(request.Spec.Gate) {
+	for _, m := range b.accepted(request) {
 		if len(request.Keep) == 0 && m.SettingsDigest == settingsOf(request.Spec) {
 			return &m.RevisionInfo
 		}
-		if len(request.Keep) > 0 && !slices.Contains(request.Skip, m.Revision) {
+		if len(request.Keep) > 0 {
 			names = append(names, m.Revision)
 		}
 	}
@@ -166,7 +182,7 @@ func (b *bucket) find(request task.Request) *v1alpha1.RevisionInfo {
 
 func (b *bucket) clean(request task.Request) {
 	keep := slices.Clone(request.Keep)
-	for _, m := range b.accepted(request.Spec.Gate) {
+	for _, m := range b.accepted(request) {
 		if len(keep) < len(request.Keep)+request.Spare && !slices.Contains(keep, m.Revision) {
 			keep = append(keep, m.Revision)
 		}

@@ -274,3 +274,17 @@ func TestInvalidSpecHoldsNoSlotBetweenJobs(t *testing.T) {
 	w.wantStarted(task.Prepare, task.Prepare, task.Shard, task.Publish, task.Clean)
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 }
+
+func TestRevertNeedsNoSlot(t *testing.T) {
+	w, first := newServed(t)
+	w.edit(setK(20))
+	w.converge()
+	w.HasSlot = false
+	w.edit(setK(0))
+	w.finish(task.CheckData)
+	w.check(!plan.HoldsSlot(w.status()) && !w.last.WantsSlot, "the revert counts as a build")
+	w.fail(task.Build, string(fault.StorageUnavailable), "down")
+	w.wait(5 * time.Second)
+	w.converge()
+	w.wantServed(first)
+}

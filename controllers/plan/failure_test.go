@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -214,4 +215,32 @@ func TestQuotaThatRefusesLaterShardsIsNamed(t *testing.T) {
 	w.wait(time.Second)
 	w.check(!plan.HoldsSlot(w.status()), "a build with no pod keeps its slot")
 	w.wantEvent(plan.ReasonPodRefused, "exceeded quota")
+}
+
+// besideSidecar is the status of a pod whose proxy runs on after Kindred has ended.
+func besideSidecar(e exit) corev1.PodStatus {
+	status := fake.Ended(e)
+	status.Phase, status.ContainerStatuses = corev1.PodRunning, append(status.ContainerStatuses, corev1.ContainerStatus{Name: "proxy"})
+	return status
+}
+
+func TestClassicSidecarHidesNoFailure(t *testing.T) {
+	w := newWorld(t)
+	job := w.job(task.Build)
+	w.setPod(fake.JobPod(job, besideSidecar(reports(fault.InvalidData, "line 4"))))
+	w.settle()
+	w.wantCondition(v1alpha1.Stalled, "True", "InvalidData", "line 4")
+	w.check(w.hasJob(job.Name) && !plan.HoldsSlot(w.status()), "the log is gone, or the slot is not")
+}
+
+func TestClassicSidecarHidesNoShardsEnd(t *testing.T) {
+	w := newWorld(t, func(s *spec) { s.Build.Shards = 2 })
+	w.finish(task.Prepare)
+	for i, index := range []string{"0", "0", "1"} {
+		pod := fake.JobPod(w.job(task.Shard), besideSidecar(exit{}))
+		pod.Name, pod.Labels[batchv1.JobCompletionIndexAnnotation] = fmt.Sprint(pod.Name, i), index
+		w.setPod(pod)
+		w.settle()
+	}
+	w.wantStarted(task.Prepare, task.Shard, task.Publish)
 }

@@ -74,8 +74,6 @@ func (p *planner) describeRecovery(o *workload.JobOptions) {
 		for i := range p.Status.History {
 			if entry := &p.Status.History[i]; p.canStandIn(entry) || entry.Revision == p.wantedRevision() {
 				o.Request.Keep = append(o.Request.Keep, entry.Revision)
-			} else {
-				o.Request.Skip = append(o.Request.Skip, entry.Revision)
 			}
 		}
 	} else {

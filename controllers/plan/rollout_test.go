@@ -128,3 +128,41 @@ func TestTokenIsCreatedOnlyIfItIsTheOperators(t *testing.T) {
 		w.check(w.tokens == 0 && w.status().TokenSecret == secret, "%d tokens were created, and the status names %q", w.tokens, w.status().TokenSecret)
 	}
 }
+
+func TestUpgradeWaitsForASlot(t *testing.T) {
+	upgraded := func(w *world) bool { return w.Deployment.Spec.Template.Spec.Containers[0].Image == "kindred:2" }
+	waiting := func() *world {
+		w, _ := newServed(t)
+		w.HasUpgradeSlot, w.config.Pods.Image.Name = false, "kindred:2"
+		w.converge()
+		w.check(!upgraded(w) && w.last.WantsUpgradeSlot, "it does not wait")
+		w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
+		return w
+	}
+	w := waiting()
+	w.HasUpgradeSlot = true
+	w.settle()
+	w.check(upgraded(w) && w.status().Upgrading, "the rollout holds no slot")
+	w.converge()
+	w.check(!w.status().Upgrading, "it keeps its slot")
+
+	for name, need := range map[string]func(*world){
+		"scaling":   func(w *world) { w.edit(replicas(2)) },
+		"new data":  func(w *world) { w.retrain(50_000, 0.3) },
+		"drift":     func(w *world) { w.Deployment.Generation++; w.settle() },
+		"an outage": func(w *world) { w.noNodes = true; w.rollOut() },
+	} {
+		w := waiting()
+		need(w)
+		w.check(upgraded(w) && !w.status().Upgrading, "%s waits for the upgrade", name)
+	}
+}
+
+func TestStuckUpgradeFreesItsSlot(t *testing.T) {
+	w, _ := newServed(t)
+	w.noNodes, w.config.Pods.Image.Name = true, "kindred:2"
+	w.converge()
+	w.check(w.status().Upgrading, "the rollout holds no slot")
+	w.wait(10 * time.Minute)
+	w.check(!w.status().Upgrading, "one team's full nodes hold up the others")
+}

@@ -148,6 +148,11 @@ func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 		Timeout:        30 * time.Minute,
 		Resources:      p.config.Pods.SmallJobResources(p.model),
 	}
+	for _, entry := range p.Status.History {
+		if entry.Verdict == v1alpha1.Rejected {
+			o.Request.Rejected = append(o.Request.Rejected, entry.Revision)
+		}
+	}
 	switch o.Request.Kind {
 	case task.Find:
 		p.describeRecovery(&o)

@@ -57,7 +57,7 @@ func newWorld(t failer, edits ...func(*spec)) *world {
 		failer: t, now: now,
 		config:   plan.DefaultConfig(),
 		Observed: plan.Observed{HasSlot: true, HasUpgradeSlot: true},
-		bucket:   bucket{data: data{interactions: 50_000, quality: 0.3}, dataTime: now, stored: map[string]*manifest{}},
+		bucket:   bucket{data: data{interactions: 50_000, quality: 0.3}, dataTime: now, stored: map[string]*manifest{}, lost: map[string]bool{}},
 		model: &v1alpha1.RecommenderModel{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "movies", UID: "uid", Generation: 1, CreationTimestamp: metav1.NewTime(now)},
 			Spec: spec{

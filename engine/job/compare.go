@@ -12,6 +12,7 @@ import (
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/resource"
+	"kindred.dev/kindred/engine/retention"
 	"kindred.dev/kindred/engine/revision"
 )
 
@@ -32,7 +33,11 @@ func (b *build) compare(ctx context.Context, own v1alpha1.Summary, m *model.Mode
 		counted, err = b.measureServed(ctx, nil)
 		previous.CatalogValues = counted.CatalogValues
 	}
-	if err == nil && b.needsControl(v1alpha1.RevisionInfo{Summary: own, Previous: &previous, Comparison: c}) {
+	var needed bool
+	if err == nil {
+		needed, err = b.needsControl(ctx, v1alpha1.RevisionInfo{Summary: own, Previous: &previous, Comparison: c})
+	}
+	if needed {
 		b.log("measuring the settings of revision %s on this data, for the gate", previous.Revision)
 		err = b.measureControl(ctx, c, m, measuredAlike(previous.Measurement, own.Measurement))
 	}
@@ -54,16 +59,25 @@ func measuredAlike(before, after v1alpha1.Measurement) bool {
 }
 
 // needsControl spares the work where the two revisions' own figures settle the matter.
-func (b *build) needsControl(info v1alpha1.RevisionInfo) bool {
+func (b *build) needsControl(ctx context.Context, info v1alpha1.RevisionInfo) (bool, error) {
 	c, previous := info.Comparison, info.Previous
-	if !measuredAlike(previous.Measurement, info.Measurement) {
-		return info.Metrics != nil || !c.SameData || !c.SameCatalog
+	unchanged := c.SameData && c.SameCatalog
+	switch {
+	case !measuredAlike(previous.Measurement, info.Measurement):
+		return info.Metrics != nil || !unchanged, nil
+	case unchanged, info.SettingsDigest == previous.SettingsDigest:
+		return false, nil
+	case 2*info.EvaluatedUsers < previous.EvaluatedUsers, len(gate.Check(v1alpha1.Gate{MaxShrink: b.Spec.Gate.MaxShrink}, info)) > 0:
+		return true, nil
+	case b.served.parsesOtherwise(b.Spec):
+		return false, nil // The export has a new form, which the edit follows.
 	}
-	if info.SettingsDigest == previous.SettingsDigest || c.SameData && c.SameCatalog {
-		return false
-	}
-	fewerUsers := 2*info.EvaluatedUsers < previous.EvaluatedUsers
-	return fewerUsers || len(gate.Check(v1alpha1.Gate{MaxShrink: b.Spec.Gate.MaxShrink}, info)) > 0
+	// An edit such as a wider window must not hide the loss for which these files were rejected.
+	data, _ := b.plan.Files()
+	rejected, err := retention.Newest(ctx, b.location, func(m *revision.Manifest) bool {
+		return m.Source.URI == string(b.Spec.Dataset.URI) && !b.accepts(m) && newServed(nil, m).sameData(b.Spec.Dataset, data)
+	})
+	return rejected != nil, err
 }
 
 func (b *build) measureControl(ctx context.Context, c *v1alpha1.Comparison, m *model.Model, alike bool) error {

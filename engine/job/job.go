@@ -85,7 +85,7 @@ func (j job) find(ctx context.Context) (task.Report, error) {
 func (j job) findIntact(ctx context.Context) (*revision.Manifest, error) {
 	names := slices.Clone(j.Keep)
 	_, err := retention.Newest(ctx, j.location, func(m *revision.Manifest) bool {
-		if j.accepts(m) && !slices.Contains(j.Keep, m.Revision) && !slices.Contains(j.Skip, m.Revision) {
+		if j.accepts(m) && !slices.Contains(j.Keep, m.Revision) {
 			names = append(names, m.Revision)
 		}
 		return false
@@ -108,7 +108,7 @@ func isDamage(err error) bool {
 }
 
 func (j job) accepts(manifest *revision.Manifest) bool {
-	return len(gate.Check(j.Spec.Gate, resource.RevisionInfo(manifest))) == 0
+	return !slices.Contains(j.Rejected, manifest.Revision) && len(gate.Check(j.Spec.Gate, resource.RevisionInfo(manifest))) == 0
 }
 
 // finished reports a whole revision, or nothing if manifest is nil.

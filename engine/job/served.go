@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"reflect"
 
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/fault"
@@ -81,4 +82,13 @@ func (s *served) sameCatalog(catalog *v1alpha1.Catalog, files []store.Object) bo
 	}
 	was := s.record.Catalog
 	return catalog == nil || was == nil || catalog.URI != was.URI || s.record.CatalogDigest == filesDigest(files)
+}
+
+// parsesOtherwise reports whether spec reads the data set's rows in another way, as opposed to choosing among them.
+func (s *served) parsesOtherwise(spec v1alpha1.Spec) bool {
+	parsing := func(d v1alpha1.Dataset) v1alpha1.Dataset {
+		d.Window, d.Exclude, d.ExcludeUsers, d.Limits = "", nil, nil, v1alpha1.Limits{}
+		return d
+	}
+	return s.record.Dataset != nil && !reflect.DeepEqual(parsing(*s.record.Dataset), parsing(spec.Dataset))
 }
