@@ -17,6 +17,39 @@ namespaces: []
 
 # How many models may build at once. The rest wait, and namespaces take turns.
 maxConcurrentBuilds: 4
+# How many of those may be of one namespace. 0 means all but one.
+maxBuildsPerNamespace: 0
+# How many models' pods are replaced at once, when the image or the values for serving pods change.
+maxConcurrentUpgrades: 4
+
+# What a model gets unless it says otherwise, and the most that it can have.
+# A model that asks for more gets the most, and a warning in its status.
+build:
+  requests: {cpu: 250m, memory: 512Mi}
+  # Unless the model sets a memory limit, its data may raise this one up to maxResources.
+  limits: {cpu: 1, memory: 2Gi}
+  maxResources: {cpu: 32, memory: 64Gi}
+  timeout: 6h
+  maxTimeout: 48h
+  shards: 1
+  maxShards: 32
+serving:
+  # The revision's size is added to both amounts of memory.
+  requests: {cpu: 20m, memory: 64Mi}
+  limits: {cpu: 1, memory: 512Mi}
+  maxResources: {cpu: 32, memory: 64Gi}
+# The shortest time between a model's scheduled checks for new data.
+minRefreshInterval: 1m
+
+# The proxy through which the models' pods reach their stores. Whoever can read those pods can read these values.
+proxy:
+  http: ""
+  https: ""
+  noProxy: ""
+
+# Warn whoever applies an autoscaler that holds a model to a percentage of its CPU request.
+# This is a ValidatingAdmissionPolicy, and is left out where `namespaces` is set.
+autoscalerWarning: true
 
 # Service accounts that a model may name, besides its namespace's default.
 allowedServiceAccounts: []

@@ -252,6 +252,24 @@ spec:
             - --image=$(IMAGE)
             - --image-pull-policy=IfNotPresent
             - --max-concurrent-builds=4
+            - --build-limits=cpu=1
+            - --build-limits=memory=2Gi
+            - --build-requests=cpu=250m
+            - --build-requests=memory=512Mi
+            - --build-shards=1
+            - --build-timeout=6h
+            - --max-build-resources=cpu=32
+            - --max-build-resources=memory=64Gi
+            - --max-build-shards=32
+            - --max-build-timeout=48h
+            - --max-concurrent-upgrades=4
+            - --max-serving-resources=cpu=32
+            - --max-serving-resources=memory=64Gi
+            - --min-refresh-interval=1m
+            - --serving-limits=cpu=1
+            - --serving-limits=memory=512Mi
+            - --serving-requests=cpu=20m
+            - --serving-requests=memory=64Mi
           env:
             - name: IMAGE
               value: "localhost/kindred:0.1.0"
@@ -276,3 +294,39 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             readOnlyRootFilesystem: true
+---
+# Source: kindred/templates/autoscaler-warning.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kindred-autoscaler-warning
+  labels:
+    app.kubernetes.io/name: kindred-operator
+    app.kubernetes.io/instance: "kindred"
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [autoscaling], apiVersions: [v2], operations: [CREATE, UPDATE], resources: [horizontalpodautoscalers]}
+  matchConditions:
+    - {name: scales-a-model, expression: "object.spec.scaleTargetRef.kind == 'RecommenderModel'"}
+  validations:
+    - expression: >-
+        !object.spec.?metrics.orValue([]).exists(m,
+          m.?resource.name.orValue('') == 'cpu' && m.resource.target.type == 'Utilization' ||
+          m.?containerResource.name.orValue('') == 'cpu' && m.containerResource.target.type == 'Utilization')
+      message: >-
+        a CPU percentage is of the pods' request, which by default is only 20m, so a few calls would
+        scale the model to its maximum; set serving.resources.requests.cpu in the model, or use a target of type AverageValue
+---
+# Source: kindred/templates/autoscaler-warning.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kindred-autoscaler-warning
+  labels:
+    app.kubernetes.io/name: kindred-operator
+    app.kubernetes.io/instance: "kindred"
+spec:
+  policyName: kindred-autoscaler-warning
+  validationActions: [Warn]

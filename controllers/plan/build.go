@@ -139,6 +139,9 @@ func (p *planner) recordBuilt(info v1alpha1.RevisionInfo) {
 	p.Status.BuiltSpec, p.Status.LatestRevision = p.settings.digest, info.Revision
 	p.markWhole(info, p.settings.location)
 	old := p.entry(info.Revision)
+	if info.Previous == nil { // The store has lost what it was judged against, but the verdict stands.
+		info.Previous, info.Comparison = old.Previous, old.Comparison
+	}
 	entry := v1alpha1.HistoryEntry{
 		RevisionInfo: info, Location: p.settings.location, RepairedAt: old.RepairedAt,
 		WasAccepted: old.WasAccepted && info.Revision == p.targetRevision(),

@@ -73,3 +73,16 @@ func TestBuildIsComparedAgainIfAnotherRevisionIsServedMeanwhile(t *testing.T) {
 	w.converge()
 	w.wantServed(grown)
 }
+
+func TestRejectionOutlivesTheStoredRevisions(t *testing.T) {
+	w, first := newServed(t)
+	rejected := w.retrain(100, 0.3)
+	w.model.Status = v1alpha1.Status{}
+	w.settle()
+	w.finish(task.Build)
+	w.remove(first)
+	w.remove(rejected)
+	w.checkNow()
+	w.converge()
+	w.wantServed(first)
+}

@@ -95,6 +95,8 @@ func TestWrongValuesAreRefused(t *testing.T) {
 	for values, want := range map[string]string{
 		`namespace: [a]`:                       "namespace",
 		`maxConcurrentBuilds: 0`:               "maxConcurrentBuilds",
+		`build: {limits: {memory: 2GB}}`:       "memory",
+		`build: {maxTimeout: 2d}`:              "maxTimeout",
 		`clusterName: a/b`:                     "clusterName",
 		`image: {tag: 1.10}`:                   "tag",
 		`image: {tag: 20270101}`:               "tag",

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ import (
 )
 
 // Each mistake is named, retried without a storm, and outlived by the served
-// revision. Mending it, with no touch to the model, is enough.
+// revision. Fixing it, with no touch to the model, is enough.
 func TestMistakes(t *testing.T) {
 	t.Parallel()
 	newData := func(m *model) { m.put("next.csv", sample.Ratings(2, customers)) }
@@ -35,8 +36,8 @@ func TestMistakes(t *testing.T) {
 	useKey := func(m *model) { m.edit("k: 20, s3: {secretRef: {name: next}}") }
 
 	for name, c := range map[string]struct {
-		make, mend func(*model)
-		named      []string
+		make, fix func(*model)
+		named     []string
 	}{
 		"missing object": {useData, newData, []string{"NotFound", "next.csv"}},
 		"missing Secret": {useKey, rightKey, []string{`"next"`, "not found"}},
@@ -48,6 +49,10 @@ func TestMistakes(t *testing.T) {
 			m.put("next.csv", nil)
 			useData(m)
 		}, newData, []string{"InvalidData", "next.csv", "empty"}},
+		"ambiguous data": {func(m *model) {
+			m.put("next.csv", []byte("user,item,liked\na,x,yes\nb,x,no\nb,y,yes\nc,y,no\n"))
+			useData(m)
+		}, newData, []string{"InvalidData", "next.csv", "liked", "eventWeights"}},
 		"malformed row": {func(m *model) {
 			m.put("next.csv", []byte("user,item,rating\na,x,5\nb,x,4\nb,y,four\nc,y,3\n"))
 			useData(m)
@@ -68,7 +73,7 @@ func TestMistakes(t *testing.T) {
 			check(t, expect(jobs <= allowed, "%d Jobs in %v", jobs, time.Since(began)))
 			check(t, expect(is(during, v1alpha1.Available) && during.ServingRevision == before.ServingRevision, "the revision was displaced"))
 
-			c.mend(m)
+			c.fix(m)
 			requests.reaches(m.replaced(before.ServingRevision))
 			m.health(gitops.Healthy)
 		})
@@ -97,9 +102,13 @@ func TestBuildOutOfMemory(t *testing.T) {
 	// The table alone is twice the limit. Nearer the limit, a pod would thrash for a minute first.
 	m.put("large.csv", sample.Ratings(1, 12_000))
 	m.edit("dataset: {uri: %q}, mode: user, k: 1000, build: {resources: {limits: {memory: 48Mi}}}", m.uri("large.csv"))
-	m.says("OutOfMemory", "build.resources.limits.memory")
+	failed := m.shows(v1alpha1.Stalled, "True", "OutOfMemory", "needs about").Build
 
-	m.edit("build: {resources: {limits: {memory: 1Gi}}}")
+	// Retries only check the data, and the amount that the status names is enough.
+	m.await("past two retries", func(s v1alpha1.Status) bool { return s.Build.Since.Sub(failed.Since.Time) > 20*time.Second })
+	check(t, expect(m.status().Build.Failures == 1 && m.status().LastBuildJob == failed.Job, "it was tried again: %+v", m.status().Build))
+	t.Log(failed.Message)
+	m.edit("build: {resources: {limits: {memory: %s}}}", regexp.MustCompile(`needs about (\w+)`).FindStringSubmatch(failed.Message)[1])
 	requests.reaches(m.replaced(first))
 }
 
@@ -173,10 +182,10 @@ func TestCorruptRevision(t *testing.T) {
 	held.release()
 	check(t, expect(m.replaced(first) == second, "another revision than %s is served", second))
 	requests.reaches(second)
-	mended := m.objects(m.prefix() + second + "/")
+	repaired := m.objects(m.prefix() + second + "/")
 	delete(whole, "manifest.json")
-	delete(mended, "manifest.json")
-	check(t, expect(maps.Equal(whole, mended), "the revision is served, but is still damaged"))
+	delete(repaired, "manifest.json")
+	check(t, expect(maps.Equal(whole, repaired), "the revision is served, but is still damaged"))
 
 	// Pinned: it never reaches a pod.
 	servers := m.servers()
@@ -193,7 +202,7 @@ func TestTruncatedData(t *testing.T) {
 
 	whole := sample.Ratings(2, customers)
 	m.put("ratings.csv", whole[:bytes.LastIndexByte(whole[:len(whole)/4], '\n')+1])
-	m.lookNow()
+	m.checkNow()
 	m.says("shrank", "serving.revision")
 	m.health(gitops.Stale)
 	status := m.status()

@@ -118,11 +118,11 @@ func killedWhileRefreshing(t *testing.T) {
 	m, requests := team.serve("")
 	first := m.ready()
 
-	// Before it can see the request, and then during the look.
+	// Before it can see the request, and then during the check.
 	held := valve.hold("look", anyRequest)
 	team.put("ratings.csv", sample.Ratings(2, customers))
 	operator.crash()
-	m.lookNow()
+	m.checkNow()
 	held.pod()
 	operator.crash()
 	held.release()
@@ -168,7 +168,7 @@ func buildsTakeTurns(t *testing.T) {
 	queue := []*model{waiting(busy.create("second", "")), waiting(busy.create("third", ""))}
 	heldQuiet := quiet.newValve().hold("build", anyRequest)
 	latecomer := waiting(quiet.create("late", ""))
-	latecomer.says("Queued", "waiting for a turn")
+	latecomer.says("Queued", "waiting for a build slot")
 
 	held.release()
 	heldQuiet.pod()

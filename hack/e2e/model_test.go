@@ -89,8 +89,8 @@ func (m *model) edit(spec string, args ...any) {
 	m.patch("spec: {" + fmt.Sprintf(spec, args...) + "}")
 }
 
-// lookNow asks for a look for new data.
-func (m *model) lookNow() string {
+// checkNow asks for a check for new data.
+func (m *model) checkNow() string {
 	m.Helper()
 	request := strconv.FormatInt(time.Now().UnixNano(), 36)
 	m.patch(fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.RefreshAnnotation, request))
@@ -185,4 +185,22 @@ func entry(status v1alpha1.Status, revision string) v1alpha1.HistoryEntry {
 		}
 	}
 	return v1alpha1.HistoryEntry{}
+}
+
+// shows waits until a condition has the status, and its reason and message hold all of the phrases.
+func (m *model) shows(condition string, status metav1.ConditionStatus, phrases ...string) v1alpha1.Status {
+	m.Helper()
+	return m.await(fmt.Sprintf("%s=%s, saying %q", condition, status, phrases), func(s v1alpha1.Status) bool {
+		c := meta.FindStatusCondition(s.Conditions, condition)
+		return c != nil && c.Status == status && mentions(c.Reason+": "+c.Message, phrases...) == nil
+	})
+}
+
+// retrain replaces ratings.csv, and returns the revision that is built from it.
+func (m *model) retrain(content []byte) string {
+	m.Helper()
+	before := m.status().LatestRevision
+	m.put("ratings.csv", content)
+	m.checkNow()
+	return m.await("retrained", func(s v1alpha1.Status) bool { return s.LatestRevision != before }).LatestRevision
 }

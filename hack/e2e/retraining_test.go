@@ -18,11 +18,11 @@ import (
 	"kindred.dev/kindred/hack/sample"
 )
 
-// looked waits until a look for new data that began after this call has ended well.
-func (m *model) looked() {
+// checked waits until a check for new data that began after this call has ended well.
+func (m *model) checked() {
 	m.Helper()
 	jobs := m.status().JobCount
-	m.await("done with a look", func(s v1alpha1.Status) bool { return s.JobCount > jobs && s.Build.State == v1alpha1.Succeeded })
+	m.await("done with a check", func(s v1alpha1.Status) bool { return s.JobCount > jobs && s.Build.State == v1alpha1.Succeeded })
 }
 
 func TestSchedule(t *testing.T) {
@@ -36,7 +36,7 @@ func TestSchedule(t *testing.T) {
 	}
 	since := readySince()
 
-	m.looked()
+	m.checked()
 	check(t, expect(m.status().Build.Task == "look" && maps.Equal(m.objects(m.prefix()), stored), "unchanged data was built"))
 	check(t, expect(slices.Equal(m.servers(), servers), "unchanged data restarted a pod"))
 
@@ -71,7 +71,7 @@ func TestUnfinishedExport(t *testing.T) {
 	first := m.ready()
 	team.remove("export/_SUCCESS")
 	team.put("export/part-0.csv", sample.Ratings(2, customers))
-	m.lookNow()
+	m.checkNow()
 	m.says("DataNotReady", "_SUCCESS")
 	check(t, expect(m.status().LatestRevision == first, "an unfinished export was built"))
 	team.put("export/_SUCCESS", nil)
@@ -120,7 +120,7 @@ func TestGate(t *testing.T) {
 		noise = fmt.Appendf(noise, "camper-%d,product-%d,%d\n", random.IntN(customers), random.IntN(100), 1+random.IntN(5))
 	}
 	m.put("ratings.csv", noise)
-	m.lookNow()
+	m.checkNow()
 	m.says("ndcg@10", "went from")
 
 	m.put("ratings.csv", sample.Ratings(2, customers))

@@ -8,10 +8,11 @@ groups:
         annotations:
           summary: No Kindred operator reports. Models go on serving, but none is rebuilt.
       - alert: KindredModelDown
-        # A model that has never served is stalled or still building, not down.
+        # A model that has never served is stalled or still building, not down, and one with no replicas is off on purpose.
         expr: |
           kindred_model_condition{type="Available", status="False"} == 1
           and on (namespace, model) kindred_model_served_revision_timestamp_seconds
+          unless on (namespace, model) kindred_model_desired_replicas == 0
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -22,7 +23,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: The spec of {{ $labels.namespace }}/{{ $labels.model }} cannot be served until something is mended.
+          summary: The spec of {{ $labels.namespace }}/{{ $labels.model }} cannot be served until something is fixed.
           description: *describe
       - alert: KindredModelStale
         expr: |
@@ -31,7 +32,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: A refresh of {{ $labels.namespace }}/{{ $labels.model }} failed, or the gate rejected its revision.
+          summary: A refresh of {{ $labels.namespace }}/{{ $labels.model }} failed or was rejected, its data is too old, or its revision is damaged.
           description: *describe
       - alert: KindredModelBelowPopularity
         expr: kindred_model_quality{metric="ndcg@10"} < kindred_model_popularity_quality{metric="ndcg@10"}
@@ -53,4 +54,4 @@ groups:
         for: 2h
         labels: {severity: info}
         annotations:
-          summary: Builds have been waiting for a turn for two hours. Raise maxConcurrentBuilds.
+          summary: Builds have been waiting for a slot for two hours. Raise maxConcurrentBuilds or maxBuildsPerNamespace.

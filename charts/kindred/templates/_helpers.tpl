@@ -44,3 +44,26 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 {{- end }}
+
+{{/* The flags for the models' defaults, limits and proxy. Takes the values. One that is absent, as after --reuse-values, keeps the operator's default. */}}
+{{- define "kindred.limitFlags" -}}
+{{- $build := .build | default dict }}
+{{- $serving := .serving | default dict }}
+{{- $proxy := .proxy | default dict }}
+{{- $flags := list }}
+{{- range $flag, $value := dict
+  "max-builds-per-namespace" .maxBuildsPerNamespace "max-concurrent-upgrades" .maxConcurrentUpgrades "min-refresh-interval" .minRefreshInterval
+  "build-requests" $build.requests "build-limits" $build.limits "max-build-resources" $build.maxResources
+  "build-timeout" $build.timeout "max-build-timeout" $build.maxTimeout "build-shards" $build.shards "max-build-shards" $build.maxShards
+  "serving-requests" $serving.requests "serving-limits" $serving.limits "max-serving-resources" $serving.maxResources
+  "http-proxy" $proxy.http "https-proxy" $proxy.https "no-proxy" $proxy.noProxy }}
+  {{- if kindIs "map" $value }}
+    {{- range $name, $amount := $value }}
+      {{- $flags = append $flags (printf "--%s=%s=%v" $flag $name $amount) }}
+    {{- end }}
+  {{- else if $value }}
+    {{- $flags = append $flags (printf "--%s=%v" $flag $value) }}
+  {{- end }}
+{{- end }}
+{{- with $flags }}{{ toYaml . }}{{ end }}
+{{- end }}

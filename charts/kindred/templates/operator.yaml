@@ -44,6 +44,7 @@ spec:
             - --image=$(IMAGE)
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             - --max-concurrent-builds={{ .Values.maxConcurrentBuilds }}
+            {{- include "kindred.limitFlags" .Values | nindent 12 }}
             {{- with .Values.image.pullSecrets }}
             - --image-pull-secrets={{ join "," . }}
             {{- end }}

@@ -148,16 +148,17 @@ func TestDriftIsRepaired(t *testing.T) {
 	namespace, _ := newTeam(t)
 	m := serve(t, namespace, "serving: {replicas: 2, pod: {annotations: {mine: a}}}")
 	const restarted = "kubectl.kubernetes.io/restartedAt"
+	const evict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 
 	d := awaitObject(m, "there", exists[*appsv1.Deployment])
 	patch(t, d, "spec: {replicas: 9, template: {metadata: {annotations: {mine: b, "+restarted+": now}}, spec: {nodeName: elsewhere}}}")
 	awaitObject(m, "restored", func(d *appsv1.Deployment) bool {
 		pod := d.Spec.Template
-		return *d.Spec.Replicas == 2 && pod.Spec.NodeName == "" && maps.Equal(pod.Annotations, map[string]string{"mine": "a", restarted: "now"})
+		return *d.Spec.Replicas == 2 && pod.Spec.NodeName == "" && maps.Equal(pod.Annotations, map[string]string{"mine": "a", restarted: "now", evict: "true"})
 	})
 	m.edit("serving: {pod: null}")
 	awaitObject(m, "without the model's annotation", func(d *appsv1.Deployment) bool {
-		return maps.Equal(d.Spec.Template.Annotations, map[string]string{restarted: "now"})
+		return maps.Equal(d.Spec.Template.Annotations, map[string]string{restarted: "now", evict: "true"})
 	})
 
 	// Without its labels it is not even in the operator's cache.

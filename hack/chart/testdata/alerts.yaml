@@ -16,6 +16,10 @@ tests:
       - {series: 'kindred_model_condition{namespace="n", model="new", type="Available", status="False"}', values: 1+0x130}
       - {series: 'kindred_model_condition{namespace="n", model="down", type="Available", status="False"}', values: 1+0x130}
       - {series: 'kindred_model_served_revision_timestamp_seconds{namespace="n", model="down"}', values: 1+0x130}
+      - {series: 'kindred_model_desired_replicas{namespace="n", model="down"}', values: 1+0x130}
+      - {series: 'kindred_model_condition{namespace="n", model="off", type="Available", status="False"}', values: 1+0x130}
+      - {series: 'kindred_model_served_revision_timestamp_seconds{namespace="n", model="off"}', values: 1+0x130}
+      - {series: 'kindred_model_desired_replicas{namespace="n", model="off"}', values: 0+0x130}
       - {series: 'kindred_model_condition{namespace="n", model="stalled", type="Stalled", status="True"}', values: 1+0x130}
       - {series: 'kindred_model_condition{namespace="n", model="stalled", type="Fresh", status="False"}', values: 1+0x130}
       - {series: 'kindred_model_condition{namespace="n", model="stale", type="Fresh", status="False"}', values: 1+0x130}
