@@ -29,7 +29,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	return nil
 }
 
-// RefreshAnnotation asks for a look for new data whenever its value changes.
+// RefreshAnnotation asks for a check for new data whenever its value changes.
 const RefreshAnnotation = "kindred.dev/refresh"
 
 // Labels on the objects that the operator creates.

@@ -21,7 +21,7 @@ data:
     elseif ready.status ~= "True" then
       return {status = "Progressing", message = ready.message}
     elseif fresh.status == "False" then
-      -- The model serves, but a refresh failed or its revision was rejected.
+      -- The model serves, but a refresh failed or was rejected, the data is too old, or a revision is damaged.
       return {status = "Degraded", message = fresh.message}
     end
     return {status = "Healthy", message = ready.message}

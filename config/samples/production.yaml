@@ -17,7 +17,7 @@ spec:
   storage: {uri: s3://example-models/kindred/, keep: 7}
   weights: learned
   k: 200
-  refresh: {schedule: "0 3 * * *", timeZone: Europe/Berlin}
+  refresh: {schedule: "0 3 * * *", timeZone: Europe/Berlin, maxAge: 2d}
   gate:
     maxDrop: {ndcg@10: 0.1}
   exports:

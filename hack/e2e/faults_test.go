@@ -130,8 +130,8 @@ func TestDataReplacedDuringBuild(t *testing.T) {
 
 	revision := requests.reaches(m.replaced(first))
 	check(t, expect(entry(m.status(), revision).Users == customers+60, "served: %+v", entry(m.status(), revision)))
-	twin := team.create("twin", "k: 20")
-	check(t, expect(twin.ready() == revision, "the new data is served under the old data's name"))
+	duplicate := team.create("duplicate", "k: 20")
+	check(t, expect(duplicate.ready() == revision, "the new data is served under the old data's name"))
 }
 
 func TestMinIODown(t *testing.T) {

@@ -88,7 +88,7 @@ func TestEditsAndRollback(t *testing.T) {
 		m.edit("k: %d", k)
 	}
 	last := requests.reaches(m.replaced(first))
-	check(t, expect(m.create("twin", "k: 15").ready() == last, "quick edits did not end at the last"))
+	check(t, expect(m.create("duplicate", "k: 15").ready() == last, "quick edits did not end at the last"))
 
 	m.edit("k: 10")
 	check(t, expect(m.replaced(last) == first && maps.Equal(m.objects(m.prefix()+first+"/"), stored), "a revert did not reuse its revision"))

@@ -47,5 +47,5 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 func TestEveryFlagIsDocumented(t *testing.T) {
 	var flags []string
 	command().Flags().VisitAll(func(f *pflag.Flag) { flags = append(flags, f.Name) })
-	wantSame(t, found(t, "docs/operating.md", "(?m)^\\| `--([-\\w]+)` \\|"), flags)
+	wantSame(t, found(t, "docs/operating.md", "(?m)(?:^\\||`,) `--([-\\w]+)"), flags)
 }
