@@ -125,8 +125,8 @@ func TestFormat1StaysReadable(t *testing.T) {
 	}
 	m, err := Verify(t.Context(), s)
 	check(t, err)
-	got := fmt.Sprint(m.Revision, m.Counts, m.Evaluation.Users, m.Evaluation.Metrics, m.Evaluation.Popularity, m.Previous.Counts, m.ReadingDigest, m.SettingsDigest, m.SuccessMarker, m.Source, m.Tuned, len(m.Exports()))
-	if want := "golden{5 4 8} 3 map[ndcg@10:0.5] map[ndcg@10:0.25] {4 4 7}readingsettingstrue {s3://data/shop/ 1 32 [a warning]} true 1"; got != want {
+	got := fmt.Sprint(m.Revision, m.Counts, m.Evaluation.Users, m.Evaluation.Metrics, m.Evaluation.Popularity, m.Previous.Counts, m.ReadingDigest, m.SettingsDigest, m.SuccessMarker, []any{m.Source.URI, m.Source.Files, m.Source.Bytes, m.Source.Warnings}, m.Tuned, len(m.Exports()))
+	if want := "golden{5 4 8} 3 map[ndcg@10:0.5] map[ndcg@10:0.25] {4 4 7}readingsettingstrue [s3://data/shop/ 1 32 [a warning]] true 1"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
