@@ -63,23 +63,26 @@ func resolve(ctx context.Context, m *similarity.Measure, maxWork float64) (*simi
 // build is the work on one table, or on one shard of it.
 type build struct {
 	measure       *similarity.Measure
-	set           kernel.Set
+	set           *kernel.Set
 	k             int
 	shard, shards int
-	// order lists the rows that have entries. A place in it is a rank.
-	order []int32
+	// order lists the rows that have entries. A place in it is a rank,
+	// and ranks is its inverse.
+	order, ranks []int32
 	// format is nil if the measure cannot be swept.
-	format     format
-	plan       plan
-	blockLines int
+	format format
+	plan   plan
+	// blockLines and cachedCells are the constants of those names, except in tests.
+	blockLines, cachedCells int
 }
 
 // newBuild plans a build, and refuses one that would take too long.
-func newBuild(m *similarity.Measure, o Options, set kernel.Set) (*build, error) {
-	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), order: bySize(m.Rows()), blockLines: blockLines}
+func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error) {
+	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), blockLines: blockLines, cachedCells: cachedCells}
+	b.order, b.ranks = bySize(m.Rows())
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.format = chooseFormat(m, b.order, set)
-	b.plan = cheapestPlan(m, b.order, b.format)
+	b.plan = b.cheapestPlan()
 	if seconds, limit := b.plan.work()/1e9, cmp.Or(o.MaxWork, DefaultMaxWork); seconds > limit {
 		return nil, fault.New(fault.TooLarge,
 			"comparing these %d rows would take about %.3g CPU-seconds, and the limit is %g; try the other mode, "+
@@ -113,67 +116,68 @@ func (b *build) run(ctx context.Context) (*matrix.CSR, error) {
 
 // maxSizes returns, for each row that this shard owns, a bound on its neighbours.
 func (b *build) maxSizes() []int32 {
-	rows, columns := b.measure.Rows(), b.measure.Columns()
-	maxSizes := make([]int32, rows.Rows())
-	for rank, x := range b.order {
-		if !b.owns(rank) {
-			continue
+	m := b.measure
+	sizes := make([]int32, m.Rows().Rows())
+	m.Rows().EachRow(func(x int32, row matrix.Row) {
+		if row.Len() == 0 || !b.owns(int(b.ranks[x])) {
+			return
 		}
-		reachable := b.k
-		if b.measure.Reach() == similarity.SharedOnly {
-			reachable = 0
-			for _, c := range rows.Row(x).Index {
-				if reachable += columns.Size(c) - 1; reachable >= b.k {
-					break
-				}
+		sizes[x] = int32(b.k)
+		if m.Reach() == similarity.SharedOnly {
+			// Most long rows reach k with their first few columns.
+			reachable := 0
+			for from := 0; from < row.Len() && reachable < b.k; from += 8 {
+				part := row.Index[from:min(from+8, row.Len())]
+				reachable += updatesOf(part, m.Columns()) - len(part)
 			}
+			sizes[x] = int32(min(reachable, b.k))
 		}
-		maxSizes[x] = int32(min(reachable, b.k))
-	}
-	return maxSizes
+	})
+	return sizes
 }
 
+// reportedEntries is how many entries a thread scatters between reports of progress.
+const reportedEntries = 1024
+
 // finish compares the tail's rows with each other, and writes every row's best
-// candidates to the table.
-func (b *build) finish(ctx context.Context, maxSizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
-	m, rows, head := b.measure, b.measure.Rows(), b.plan.head
+// candidates to the table. It replaces the bounds in sizes by the true sizes.
+func (b *build) finish(ctx context.Context, sizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
+	m, rows := b.measure, b.measure.Rows()
 	columns, members := b.tail()
 	ix := newIndex(m, columns, members, b.set, true)
-	table := allocate(rows.Rows(), func(x int32) int { return int(maxSizes[x]) })
-	const grain = 32
-	grains := (len(b.order) + grain - 1) / grain
-	err := parallel.Each(ctx, grains, 1, func() func(int) {
-		s := newScatter(ix)
-		return func(g int) {
-			entries := 0
-			for rank := g * grain; rank < min((g+1)*grain, len(b.order)); rank++ {
-				x := b.order[rank]
-				entries += one(rank >= head) * rows.Size(x)
-				if maxSizes[x] == 0 {
-					continue
-				}
-				var known topk.Buffer
-				if swept != nil {
-					known = swept[rank]
-				}
-				var best []topk.Key
-				if rank < head {
-					best = known.Best(b.k, s.sorted)
-					s.sorted = best
-				} else {
-					best = s.nearest(x, rows.Row(x), &m.Profiles()[x], b.k, known)
-				}
-				row := table.Row(x)
-				topk.Unpack(best, row.Index, row.Values)
-				maxSizes[x] = int32(len(best))
+	ix.hashes = rows.Rows() > b.cachedCells
+	table := allocate(rows.Rows(), func(x int32) int { return int(sizes[x]) })
+	workPerEntry := b.plan.scatterWork / float64(max(1, columns.Entries()))
+	err := parallel.Each(ctx, rows.Rows(), 32, func() func(int) {
+		s, entries := newScatter(ix), 0
+		return func(i int) {
+			x := int32(i)
+			inTail := int(b.ranks[x]) >= b.plan.head
+			if entries += one(inTail) * rows.Size(x); entries >= reportedEntries {
+				step.Add(int64(workPerEntry * float64(entries)))
+				entries = 0
 			}
-			step.Add(int64(b.plan.scatterWork * float64(entries) / float64(max(1, ix.columns.Entries()))))
+			if sizes[x] == 0 {
+				return
+			}
+			var known topk.Buffer
+			if swept != nil {
+				known = swept[b.ranks[x]]
+			}
+			if inTail {
+				s.nearest(x, rows.Row(x), &m.Profiles()[x], b.k, known)
+			} else {
+				s.sorted = known.Best(b.k, s.sorted)
+			}
+			row := table.Row(x)
+			topk.Unpack(s.sorted, row.Index, row.Values)
+			sizes[x] = int32(len(s.sorted))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	shrink(table, maxSizes)
+	shrink(table, sizes)
 	return table, nil
 }
 
@@ -183,12 +187,8 @@ func (b *build) tail() (columns *matrix.CSR, members []int32) {
 	if b.plan.head == 0 {
 		return b.measure.Columns(), membersOf(rows)
 	}
-	inTail := make([]bool, rows.Rows())
-	for _, x := range b.order[b.plan.head:] {
-		inTail[x] = true
-	}
 	tail := assemble(rows.Rows(), func(x int32) matrix.Row {
-		if inTail[x] {
+		if int(b.ranks[x]) >= b.plan.head {
 			return rows.Row(x)
 		}
 		return matrix.Row{}
@@ -197,22 +197,27 @@ func (b *build) tail() (columns *matrix.CSR, members []int32) {
 	return tail.Transpose(), membersOf(tail)
 }
 
-// bySize returns the numbers of the rows that have entries, largest first.
-func bySize(rows *matrix.CSR) []int32 {
-	next := make([]int32, rows.Width+1)
+// bySize returns the numbers of the rows that have entries, largest first, and
+// the place of each among them. It is a counting sort.
+func bySize(rows *matrix.CSR) (order, ranks []int32) {
+	largest := 0
+	for x := range int32(rows.Rows()) {
+		largest = max(largest, rows.Size(x))
+	}
+	next := make([]int32, largest+1)
 	for x := range int32(rows.Rows()) {
 		next[rows.Size(x)]++
 	}
 	ranked := int32(0)
-	for size := rows.Width; size > 0; size-- {
+	for size := largest; size > 0; size-- {
 		next[size], ranked = ranked, ranked+next[size]
 	}
-	order := make([]int32, ranked)
+	order, ranks = make([]int32, ranked), make([]int32, rows.Rows())
 	for x := range int32(rows.Rows()) {
 		if size := rows.Size(x); size > 0 {
-			order[next[size]] = x
+			order[next[size]], ranks[x] = x, next[size]
 			next[size]++
 		}
 	}
-	return order
+	return order, ranks
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -74,7 +75,7 @@ func bind(t testing.TB, c similarity.Config, r *matrix.Interactions) *similarity
 	return m
 }
 
-func mustPlan(t *testing.T, m *similarity.Measure, o Options, set kernel.Set) *build {
+func mustPlan(t *testing.T, m *similarity.Measure, o Options, set *kernel.Set) *build {
 	t.Helper()
 	b, err := newBuild(m, o, set)
 	if err != nil {
@@ -84,7 +85,7 @@ func mustPlan(t *testing.T, m *similarity.Measure, o Options, set kernel.Set) *b
 }
 
 // buildWith overrules the plan, where the measure can be swept at all.
-func buildWith(t *testing.T, m *similarity.Measure, o Options, set kernel.Set, head int) *matrix.CSR {
+func buildWith(t *testing.T, m *similarity.Measure, o Options, set *kernel.Set, head int) *matrix.CSR {
 	t.Helper()
 	b := mustPlan(t, m, o, set)
 	if b.format != nil {
@@ -180,7 +181,7 @@ func TestLongRowsMeetAPanelBlockByBlock(t *testing.T) {
 func TestTiesThroughABotGoToTheLeastIDs(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	var entries []matrix.Rating
-	for item := range 900 {
+	for item := range scanCells + 200 {
 		entries = append(entries, matrix.Rating{User: "bot", Item: fmt.Sprint(item), Value: 1})
 		for range random.IntN(4) {
 			entries = append(entries, matrix.Rating{User: fmt.Sprint(random.IntN(2000)), Item: fmt.Sprint(item), Value: 1})
@@ -189,7 +190,38 @@ func TestTiesThroughABotGoToTheLeastIDs(t *testing.T) {
 	for _, name := range []string{"cosine", "jaccard", "gravity", "rp3beta", "cosine-corated", "pss"} {
 		m := bind(t, similarity.Config{Name: name}, matrix.NewInteractions(entries))
 		for _, k := range []int{1, 4, 50} {
-			expectRows(t, fmt.Sprint(name, " ", k), buildWith(t, m, Options{K: k}, kernel.Best(), math.MaxInt), scanned(m, k))
+			want := scanned(m, k)
+			for _, head := range []int{0, math.MaxInt} {
+				expectRows(t, fmt.Sprint(name, " ", k, " ", head), buildWith(t, m, Options{K: k}, kernel.Best(), head), want)
+			}
+		}
+	}
+}
+
+// The few popular items scan all cells, and the others list or hash theirs.
+func TestEveryScatterOfProductsGivesTheSameBits(t *testing.T) {
+	kinds := maps.Clone(valueKinds)
+	kinds["cancelling"] = func(r *rand.Rand) float32 { return float32(r.IntN(3) - 1) }
+	for kind, value := range kinds {
+		r := longTailed(9, 1500, 3000, 20, value)
+		r.Scale.Min = 0 // cosine is separable only on a scale without negative values
+		for i, name := range []string{"cosine", "bm25", "rp3beta"} {
+			m, k := bind(t, similarity.Config{Name: name}, r), []int{2, 20, 500}[(i+len(kind))%3]
+			if m == nil {
+				continue
+			}
+			want := scanned(m, k)
+			for _, set := range kernel.Supported() {
+				for _, cached := range []int{0, cachedCells} {
+					b := mustPlan(t, m, Options{K: k}, set)
+					b.plan.head, b.cachedCells = i%2*kernel.ByteLanes, cached
+					table, err := b.run(t.Context())
+					if err != nil || !m.Separable() {
+						t.Fatal(name, err)
+					}
+					expectRows(t, fmt.Sprint(kind, " ", name, " ", set, " ", cached), table, want)
+				}
+			}
 		}
 	}
 }
@@ -213,11 +245,11 @@ func TestEachRowBelongsToOneShard(t *testing.T) {
 
 func TestThePlanFollowsTheShapeOfTheData(t *testing.T) {
 	cosine := similarity.Config{Name: "cosine"}
-	dense := mustPlan(t, bind(t, cosine, longTailed(1, 2000, 200, 100, stars)), Options{K: 10}, kernel.AVX2)
-	if dense.plan.head < 192 {
+	dense := mustPlan(t, bind(t, cosine, longTailed(1, 2000, 200, 100, stars)), Options{K: 10}, kernel.Best())
+	if dense.plan.head < 128*one(dense.set != kernel.Portable) {
 		t.Errorf("dense data has a head of %d rows out of %d", dense.plan.head, len(dense.order))
 	}
-	sparse := mustPlan(t, bind(t, cosine, longTailed(1, 20_000, 100_000, 3, stars)), Options{K: 10}, kernel.AVX2)
+	sparse := mustPlan(t, bind(t, cosine, longTailed(1, 20_000, 100_000, 3, stars)), Options{K: 10}, kernel.Best())
 	if sparse.plan.head != 0 {
 		t.Errorf("sparse data has a head of %d rows", sparse.plan.head)
 	}

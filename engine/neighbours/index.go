@@ -21,10 +21,16 @@ type index struct {
 	// A row's cell holds the Sums from first on, and is width long.
 	first, width int
 
-	set   kernel.Set
+	set   *kernel.Set
 	bound bound
 	// scales and sizes hold each row's Scale and Size in a kernel.Prefilter; sizes is nil if they are all zero.
 	scales, sizes []float64
+	// factors holds each row's Profile.To in place of those, for selectProducts.
+	factors []float64
+	// hashes is set if selectProducts sums in a hash table, because the cells are too many for the cache.
+	hashes bool
+	// unary is set if every entry adds the same to a cell, so that no value need be read.
+	unary bool
 
 	// transformed holds the columns' values as they are summed, if they are kept.
 	transformed []float32
@@ -38,21 +44,28 @@ type index struct {
 
 // newIndex returns an index for a table, or else for single rows on demand. The
 // latter must tell a score of zero from none, and should take little memory.
-func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set kernel.Set, forTable bool) *index {
+func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set *kernel.Set, forTable bool) *index {
 	ix := &index{measure: m, columns: columns, members: members, width: m.NumSums(), set: set, bound: boundOf(m)}
 	if forTable && m.Kind() == similarity.Products && !m.ReadsOverlap() {
 		ix.first, ix.width = similarity.AB, 1
 	}
 	profiles := m.Profiles()
-	ix.scales = matrix.Alloc[float64](len(profiles))
-	if ix.bound.Span != 0 {
-		ix.sizes = matrix.Alloc[float64](len(profiles))
-	}
-	for _, y := range members {
-		if ix.scales[y] = ix.bound.scale(&profiles[y]); ix.sizes != nil {
-			ix.sizes[y] = ix.bound.Span * profiles[y].Size
+	perRow := func(of func(y *similarity.Profile) float64) []float64 {
+		values := matrix.Alloc[float64](ix.paddedRows())
+		for _, y := range members {
+			values[y] = of(&profiles[y])
 		}
+		return values
 	}
+	if ix.first == similarity.AB && m.Separable() {
+		ix.factors = perRow(func(y *similarity.Profile) float64 { return y.To })
+	} else {
+		ix.scales = perRow(ix.bound.scale)
+	}
+	if ix.bound.Span != 0 {
+		ix.sizes = perRow(func(y *similarity.Profile) float64 { return ix.bound.Span * y.Size })
+	}
+	ix.unary = m.Kind() == similarity.Overlap || ix.width == 1 && !m.Transforms() && m.Unary()
 	if m.Kind() == similarity.Terms {
 		ix.levels = m.Levels()
 	}
@@ -73,8 +86,20 @@ func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set k
 	return ix
 }
 
+// summedValues returns the values that a scatter reads for the columns' entries, if any.
+func (ix *index) summedValues() []float32 {
+	if ix.unary || ix.transformed != nil {
+		return ix.transformed
+	}
+	return ix.columns.Values
+}
+
+// paddedRows rounds the number of rows up to whole masks of kernel.Set.Above.
+func (ix *index) paddedRows() int { return (ix.measure.Rows().Rows() + 63) &^ 63 }
+
 // membersOf returns the rows that have entries.
-func membersOf(rows *matrix.CSR) (members []int32) {
+func membersOf(rows *matrix.CSR) []int32 {
+	members := make([]int32, 0, rows.Rows())
 	for y := range int32(rows.Rows()) {
 		if rows.Size(y) > 0 {
 			members = append(members, y)

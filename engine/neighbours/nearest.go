@@ -13,9 +13,20 @@ import (
 // nearest returns a row's k best neighbours, from the index and from known,
 // best first. The result lasts until the next call.
 func (s *scatter) nearest(self int32, row matrix.Row, x *similarity.Profile, k int, known topk.Buffer) []topk.Key {
-	capacity := topk.BufferSize(k)
+	capacity := topk.BufferSize(k) * (1 + 3*one(s.factors != nil)) // selectProducts prunes as it sees fit
 	s.candidates = topk.Buffer{Keys: append(slices.Grow(s.candidates.Keys[:0], capacity)[:0:capacity], known.Keys...), Threshold: known.Threshold}
-	s.add(row, x)
+	if s.factors != nil {
+		s.selectProducts(self, row, x, k)
+	} else {
+		s.add(row, x)
+		s.selectAny(self, x, k)
+	}
+	s.sorted = s.candidates.Best(k, s.sorted)
+	return s.sorted
+}
+
+// selectAny offers the rows that pass the prefilter, for any measure, and empties the cells.
+func (s *scatter) selectAny(self int32, x *similarity.Profile, k int) {
 	if s.offerDisjoint(self, x, k); len(s.candidates.Keys) >= k {
 		s.candidates.Prune(k)
 	}
@@ -35,8 +46,6 @@ func (s *scatter) nearest(self int32, row matrix.Row, x *similarity.Profile, k i
 			}
 		}
 	})
-	s.sorted = s.candidates.Best(k, s.sorted)
-	return s.sorted
 }
 
 // filter returns the lanes of the drained rows that are worth scoring.

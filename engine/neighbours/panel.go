@@ -1,8 +1,6 @@
 package neighbours
 
 import (
-	"slices"
-
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/parallel"
@@ -56,7 +54,7 @@ type panel interface {
 }
 
 // chooseFormat returns the fastest format that is exact, or nil if there is none.
-func chooseFormat(m *similarity.Measure, order []int32, set kernel.Set) format {
+func chooseFormat(m *similarity.Measure, order []int32, set *kernel.Set) format {
 	source := source{m, order, set}
 	if m.Kind() == similarity.Terms {
 		if f := (termFormat{source}); m.Levels() != nil && lineBytes*f.lines()*m.Rows().Width <= panelBudget {
@@ -65,11 +63,10 @@ func chooseFormat(m *similarity.Measure, order []int32, set kernel.Set) format {
 		return nil
 	}
 	if m.Kind() == similarity.Overlap {
-		return &byteFormat{source: source}
+		return byteFormat{source: source}
 	}
 	if !m.Transforms() {
-		f := &byteFormat{source: source, weights: matrix.Alloc[uint8](m.Rows().Entries())}
-		switch whole := slices.ContainsFunc([]float32{1, 0.5, 0.25}, f.encode); {
+		switch f, whole := newByteFormat(source); {
 		case whole && m.Kind() == similarity.Products:
 			return f
 		case whole && f.largest <= maxSquared:
@@ -83,7 +80,7 @@ func chooseFormat(m *similarity.Measure, order []int32, set kernel.Set) format {
 type source struct {
 	measure *similarity.Measure
 	order   []int32
-	set     kernel.Set
+	set     *kernel.Set
 }
 
 func (source) lines() int { return 1 }

@@ -1,71 +1,102 @@
 package neighbours
 
 import (
+	"math"
+	"math/bits"
 	"slices"
-	"sync/atomic"
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours/kernel"
+	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/similarity"
 )
 
-// byteFormat takes values that are small multiples of a unit, as stars are. It
-// has no weights if only the presence of an entry counts.
+// byteFormat takes values that are small multiples of a unit, as stars are. Its
+// unit is 0 if only the presence of an entry counts.
 type byteFormat struct {
 	source
-	weights []uint8
-	// scale turns the product of two weights into that of their values.
-	scale   float64
-	run     int
+	unit float32
+	// largest is the greatest value, in units.
 	largest uint8
 }
 
-// encode reports whether every value is a multiple of unit that fits a lane.
-func (f *byteFormat) encode(unit float32) bool {
+// newByteFormat returns the format with the greatest unit of 1, ½ and ¼ that divides
+// all values. It reports whether there is one with which they all fit a lane.
+func newByteFormat(s source) (byteFormat, bool) {
+	if s.measure.Unary() {
+		return byteFormat{s, 1, 1}, true
+	}
 	// A zero cannot be told from a missing entry.
-	least, perUnit := int32(one(f.measure.ReadsOverlap())), 1/unit
-	var failed atomic.Bool
-	largest := make([]uint8, f.measure.Rows().Rows())
-	f.eachRow(func(x int32, row matrix.Row, start int64) {
-		if failed.Load() {
-			return
-		}
-		weights, most := f.weights[start:][:row.Len()], int32(0)
-		for i, value := range row.Values {
-			weight := int32(value * perUnit)
-			if float32(weight) != value*perUnit || weight < least || weight > kernel.MaxByte {
-				failed.Store(true)
-				return
-			}
-			weights[i], most = uint8(weight), max(most, weight)
-		}
-		largest[x] = uint8(most)
+	values, least := s.measure.Rows().Values, int32(one(s.measure.ReadsOverlap()))
+	anyBits, most := make([]int32, parallel.Threads()), make([]int32, parallel.Threads())
+	parallel.Run(len(most), func(part int) {
+		anyBits[part], most[part] = scanQuarters(values[len(values)*part/len(most):len(values)*(part+1)/len(most)], least)
 	})
-	f.largest = slices.Max(append(largest, 0))
-	f.scale, f.run = float64(unit*unit), kernel.ByteRun(f.largest)
-	return !failed.Load()
+	shift := 2
+	for _, b := range anyBits {
+		shift = min(shift, bits.TrailingZeros32(uint32(b)))
+	}
+	largest := slices.Max(most) >> shift
+	return byteFormat{s, float32(int(1)<<shift) / 4, uint8(largest)}, largest <= kernel.MaxByte
 }
 
-func (*byteFormat) lanes() int { return kernel.ByteLanes }
+// scanQuarters returns the bitwise or, and the greatest, of the values in quarters.
+// The greatest is math.MaxInt32 unless all are whole numbers from least on.
+func scanQuarters(values []float32, least int32) (anyBits, most int32) {
+	for _, value := range values {
+		quarters := int32(4 * value)
+		if float32(quarters) != 4*value || quarters < least {
+			return 0, math.MaxInt32
+		}
+		if anyBits |= quarters; quarters > most {
+			most = quarters
+		}
+	}
+	return anyBits, most
+}
 
-func (f *byteFormat) entryWork() float64 {
+// weights returns all values in units.
+func (f byteFormat) weights() []uint8 {
+	weights, perUnit := matrix.Alloc[uint8](f.measure.Rows().Entries()), 1/f.unit
+	f.eachRow(func(_ int32, row matrix.Row, start int64) {
+		into := weights[start:][:row.Len()]
+		for i, value := range row.Values {
+			into[i] = uint8(int32(value * perUnit))
+		}
+	})
+	return weights
+}
+
+func (byteFormat) lanes() int { return kernel.ByteLanes }
+
+func (f byteFormat) entryWork() float64 {
 	work := 0.7 * float64(one(f.measure.ReadsOverlap()))
-	if f.weights != nil {
-		work += 1 + visitWork/float64(f.run)
+	if f.unit != 0 {
+		work += 1 + visitWork/float64(kernel.ByteRun(f.largest))
 	}
 	return work * f.slowdown()
 }
 
-func (f *byteFormat) panels() func() panel {
+func (f byteFormat) panels() func() panel {
+	p := bytePanel{set: f.set, counts: f.measure.ReadsOverlap(), run: kernel.ByteRun(f.largest), scale: float64(f.unit * f.unit)}
+	if f.unit != 0 {
+		p.weights = f.weights()
+	}
 	return func() panel {
-		return &bytePanel{*f, f.measure.ReadsOverlap(), matrix.Alloc[kernel.ByteLine](f.measure.Rows().Width)}
+		p := p
+		p.lines = matrix.Alloc[kernel.ByteLine](f.measure.Rows().Width)
+		return &p
 	}
 }
 
 type bytePanel struct {
-	byteFormat
-	counts bool
-	lines  []kernel.ByteLine
+	set     *kernel.Set
+	counts  bool
+	weights []uint8
+	run     int
+	// scale turns the product of two weights into that of their values.
+	scale float64
+	lines []kernel.ByteLine
 }
 
 func (p *bytePanel) put(lane int, row entries) {

@@ -32,7 +32,7 @@ func (f floatFormat) panels() func() panel {
 }
 
 type floatPanel struct {
-	set     kernel.Set
+	set     *kernel.Set
 	kind    similarity.Kind
 	counts  bool
 	weights []float32

@@ -1,7 +1,6 @@
 package neighbours
 
 import (
-	"math"
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -15,20 +14,20 @@ const maxSquared = 11
 // momentFormat takes measures of kind Norms or Moments, on the values that
 // byteFormat takes if their squares fit too. Each sum is the product of a power
 // of the row's values with a power of the lanes', so a panel holds three powers.
-type momentFormat struct{ *byteFormat }
+type momentFormat struct{ byteFormat }
 
 func (momentFormat) lines() int { return 3 }
 
 func (f momentFormat) entryWork() float64 { return float64(f.measure.NumSums()) * f.slowdown() }
 
 func (f momentFormat) panels() func() panel {
-	squares := matrix.Alloc[uint8](len(f.weights))
-	for i, weight := range f.weights {
+	weights, squares := f.weights(), matrix.Alloc[uint8](f.measure.Rows().Entries())
+	for i, weight := range weights {
 		squares[i] = weight * weight
 	}
 	ones := slices.Repeat([]uint8{1}, f.measure.Rows().Size(f.order[0]))
 	return func() panel {
-		p := &momentPanel{byteFormat: f.byteFormat, ones: ones, squares: squares}
+		p := &momentPanel{byteFormat: f.byteFormat, run: kernel.ByteRun(f.largest), ones: ones, weights: weights, squares: squares}
 		for power := range p.powers {
 			p.powers[power] = matrix.Alloc[kernel.ByteLine](f.measure.Rows().Width)
 		}
@@ -37,9 +36,10 @@ func (f momentFormat) panels() func() panel {
 }
 
 type momentPanel struct {
-	*byteFormat
-	ones, squares []uint8
-	powers        [3][]kernel.ByteLine
+	byteFormat
+	run                    int
+	ones, weights, squares []uint8
+	powers                 [3][]kernel.ByteLine
 }
 
 func (p *momentPanel) put(lane int, row entries) {
@@ -56,14 +56,14 @@ func (p *momentPanel) clear(row entries) {
 }
 
 func (p *momentPanel) multiply(row entries, add bool, sums *laneSums) {
+	unit := float64(p.unit)
 	sum := func(place int, weights []uint8, power int, scale float64) {
 		p.set.ByteProducts(p.powers[power], row.index, weights, p.run, scale, add, &sums[place])
 	}
-	sum(similarity.AB, p.weights[row.start:], 1, p.scale)
-	sum(similarity.AA, p.squares[row.start:], 0, p.scale)
-	sum(similarity.BB, p.ones, 2, p.scale)
+	sum(similarity.AB, p.weights[row.start:], 1, unit*unit)
+	sum(similarity.AA, p.squares[row.start:], 0, unit*unit)
+	sum(similarity.BB, p.ones, 2, unit*unit)
 	if p.measure.Kind() == similarity.Moments {
-		unit := math.Sqrt(p.scale)
 		sum(similarity.A, p.weights[row.start:], 0, unit)
 		sum(similarity.B, p.ones, 1, unit)
 	}

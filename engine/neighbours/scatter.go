@@ -10,15 +10,17 @@ import (
 	"kindred.dev/kindred/engine/topk"
 )
 
-// scatter compares one row with all that share a column with it, by adding each
-// of its columns into a cell for every row. Its cost is the sum of those
-// columns' sizes. It belongs to one goroutine.
+// scatter compares one row with all that share a column with it, as in Gustavson's
+// sparse matrix product: it adds each of the row's columns into a cell for every
+// row. Its cost is the sum of those columns' sizes. It belongs to one goroutine.
 type scatter struct {
 	*index
 	cells []float64
-	// reached lists the rows whose cells were added to, with repeats, until it is
-	// as long as members.
-	reached []int32
+	// touched lists the rows whose cells were added to, unless dense is set. That
+	// means that there are so many that it is quicker to scan all cells.
+	touched []int32
+	dense   bool
+	productScratch
 
 	values     []float32
 	terms      *[256]similarity.Sums
@@ -33,29 +35,40 @@ type scatter struct {
 }
 
 func newScatter(ix *index) *scatter {
-	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.measure.Rows().Rows()), prefilter: ix.bound.prefilter()}
+	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.paddedRows()), prefilter: ix.bound.prefilter()}
 	if ix.measure.Kind() == similarity.Terms {
 		s.terms = new([256]similarity.Sums)
 	}
 	return s
 }
 
-// add accumulates a row's sums with all others. Columns are taken in ascending
-// order, here as in every kernel, so that all of them round alike.
+// prefetchColumns is the number of columns that are fetched while as many are added.
+const prefetchColumns = 4
+
+// add accumulates a row's sums with all others.
 func (s *scatter) add(row matrix.Row, x *similarity.Profile) {
-	const fetchAhead = 64
+	updates := updatesOf(row.Index, s.columns)
+	if s.touched, s.dense = s.touched[:0], updates >= len(s.members); !s.dense {
+		s.touched = slices.Grow(s.touched, updates)
+	}
+	s.addColumns(row, x, s.dense)
+}
+
+// addColumns takes columns in ascending order, as every kernel does, so that all of them round alike.
+func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) {
 	m := s.measure
+	s.prefetch(row, 0, 2*prefetchColumns)
 	for i, c := range row.Index {
-		if i%fetchAhead == 0 {
-			s.fetchColumns(row.Index[i:min(i+fetchAhead, row.Len())])
+		if i%prefetchColumns == 0 {
+			s.prefetch(row, i+2*prefetchColumns, prefetchColumns)
 		}
 		column := s.columns.Row(c)
-		if len(s.reached) < len(s.members) {
-			s.reached = append(s.reached, column.Index...)
+		if !dense {
+			s.touch(column.Index)
 		}
 		switch a := float64(m.Transform(row.Values[i], x, c)); {
-		case m.Kind() == similarity.Overlap:
-			addCounts(s.cells, column.Index)
+		case s.unary:
+			addOnes(s.cells, column.Index)
 		case m.Kind() == similarity.Terms:
 			s.addTerms(a, c)
 		case m.Transforms():
@@ -66,18 +79,37 @@ func (s *scatter) add(row matrix.Row, x *similarity.Profile) {
 	}
 }
 
-// fetchColumns reads the start of each column, in loops so short that their cache misses overlap.
-func (s *scatter) fetchColumns(columns []int32) {
-	offsets, index, values, sum := s.columns.Offsets, s.columns.Index, s.columns.Values, uint64(0)
-	for _, c := range columns {
-		sum += uint64(offsets[c])
+// updatesOf is the number of entries in some columns.
+func updatesOf(index []int32, columns *matrix.CSR) (updates int) {
+	offsets := columns.Offsets
+	for _, c := range index {
+		updates += int(offsets[c+1] - offsets[c])
 	}
-	for _, c := range columns {
-		if at := offsets[c]; at < int64(len(index)) {
-			sum += uint64(index[at]) + uint64(math.Float32bits(values[at]))
-		}
+	return updates
+}
+
+// prefetch asks for n of a row's columns, from a place in it on.
+func (s *scatter) prefetch(row matrix.Row, from, n int) {
+	if from < row.Len() {
+		kernel.Prefetch(s.columns.Offsets, s.columns.Index, s.summedValues(), row.Index[from:min(from+n, row.Len())])
 	}
-	s.fetched += sum
+}
+
+// touch lists the rows whose cells are empty. A cell whose terms have cancelled
+// is listed again, which is harmless, since reading a cell empties it.
+func (s *scatter) touch(rows []int32) {
+	cells, width, touched, n := s.cells, s.width, s.touched[:cap(s.touched)], len(s.touched)
+	for _, y := range rows {
+		touched[n] = y
+		n += one(math.Float64bits(cells[int(y)*width]) == 0)
+	}
+	s.touched = touched[:n]
+}
+
+func addOnes(cells []float64, rows []int32) {
+	for _, y := range rows {
+		cells[y]++
+	}
 }
 
 func (s *scatter) transformedColumn(c int32) []float32 {
@@ -86,12 +118,6 @@ func (s *scatter) transformedColumn(c int32) []float32 {
 	}
 	s.values = slices.Grow(s.values[:0], s.columns.Size(c))
 	return s.transform(c, s.values[:cap(s.values)])
-}
-
-func addCounts(cells []float64, rows []int32) {
-	for _, y := range rows {
-		cells[y]++
-	}
 }
 
 // addValues has a loop for each width of cell.
@@ -183,11 +209,11 @@ func (s *scatter) sumsWith(y int32) *similarity.Sums {
 // drain empties the cells, a few rows at a time, into s.lanes. It may pass a
 // row more than once, but with all its sums zero after the first time.
 func (s *scatter) drain(visit func(rows []int32)) {
-	reached := s.reached
-	if len(reached) >= len(s.members) {
-		reached = s.members
+	touched := s.touched
+	if s.dense {
+		touched = s.members
 	}
-	for rows := range slices.Chunk(reached, kernel.ByteLanes) {
+	for rows := range slices.Chunk(touched, kernel.ByteLanes) {
 		for i := range s.width {
 			cells, width, sums := s.cells[i:], s.width, s.lanes[s.first+i][:len(rows)]
 			for lane, y := range rows {
@@ -197,7 +223,6 @@ func (s *scatter) drain(visit func(rows []int32)) {
 		}
 		visit(rows)
 	}
-	s.reached = s.reached[:0]
 }
 
 // one is 1 for true. It compiles without a branch, which would be a coin toss.

@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,10 +19,10 @@ type sharedState struct {
 	k, numSums int
 	// skipsDisjoint is set if pairs with no shared column must not be scored.
 	skipsDisjoint bool
-	// hasDenseColumn is set if one column, such as a bot's, has most of the rows.
-	hasDenseColumn bool
-	rows           []rankedRow
-	batches        []batch
+	rows          []rankedRow
+	batches       []batch
+	// seeds are the ranks that each panel meets first, in ascending order.
+	seeds []int
 
 	candidates []topk.Buffer
 	thresholds []threshold
@@ -35,10 +36,10 @@ const stripeRows = 16
 type rankedRow struct {
 	entries
 	// scale is the row's Scale in a kernel.Prefilter.
-	scale   float64
-	id      int32
-	owned   bool
-	profile similarity.Profile
+	scale       float64
+	id          int32
+	owned, seed bool
+	profile     similarity.Profile
 }
 
 // threshold is a copy of a buffer's threshold that is read without the lock. A
@@ -65,11 +66,12 @@ func (b *build) newSharedState(maxSizes []int32) *sharedState {
 		measure: m, bound: boundOf(m), k: b.k, numSums: m.NumSums(), skipsDisjoint: m.Reach() == similarity.SharedOnly && m.ReadsOverlap(),
 		candidates: make([]topk.Buffer, ranks), thresholds: make([]threshold, ranks), locks: make([]sync.Mutex, ranks/stripeRows+1),
 	}
-	for c := range int32(m.Columns().Rows()) {
-		s.hasDenseColumn = s.hasDenseColumn || m.Columns().Size(c) > ranks/2
-	}
 	s.rows = b.rankedRows(s.bound)
 	s.batches = batches(s.rows, m.Rows().Width, max(1, b.blockLines/b.format.lines()))
+	s.seeds = b.seeds(len(s.batches) * batchRows)
+	for _, rank := range s.seeds {
+		s.rows[rank].seed = true
+	}
 
 	// A buffer that can hold all of its offers is never pruned.
 	capacity := func(rank int) int {
@@ -96,6 +98,31 @@ func (b *build) newSharedState(maxSizes []int32) *sharedState {
 	return s
 }
 
+// seeds returns the smallest rows of a huge column, such as a bot's or a guest account's.
+// They are the best neighbours of its other rows. If they came last, each row before
+// them would be a new best, and would be scored. No seed has a rank below least.
+func (b *build) seeds(least int) (ranks []int) {
+	columns, largest := b.measure.Columns(), int32(0)
+	for c := range int32(columns.Rows()) {
+		if columns.Size(c) > columns.Size(largest) {
+			largest = c
+		}
+	}
+	for _, y := range columns.Row(largest).Index {
+		if rank := int(b.ranks[y]); rank >= least {
+			ranks = append(ranks, rank)
+		}
+	}
+	if len(ranks) < hugeColumn*b.k {
+		return nil
+	}
+	slices.Sort(ranks)
+	return ranks[len(ranks)-2*b.k:]
+}
+
+// hugeColumn is the size of a column, in multiples of k, beside which 2k extra scores are negligible.
+const hugeColumn = 100
+
 // shortRow is the size up to which a row's columns are copied in rank order.
 // Fetching them from all over the matrix would cost more than multiplying them.
 const shortRow = 128
@@ -113,7 +140,7 @@ func (b *build) rankedRows(bound bound) []rankedRow {
 			copied = append(copied, index...)
 			index = copied[len(copied)-len(index):]
 		}
-		ranked[rank] = rankedRow{entries{index, start}, bound.scale(&profiles[x]), x, b.owns(rank), profiles[x]}
+		ranked[rank] = rankedRow{entries{index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
 		start += int64(len(index))
 	}
 	return ranked

@@ -41,7 +41,7 @@ func (b *build) favoursLargeRows() bool {
 // sweeper multiplies one panel after another with the later rows. It belongs to one goroutine.
 type sweeper struct {
 	*sharedState
-	set   kernel.Set
+	set   *kernel.Set
 	lanes int
 	panel panel
 	// start is the rank of the first lane.
@@ -57,14 +57,10 @@ type sweeper struct {
 	rejected rejectedRow
 }
 
-const (
-	// outboxSize is the number of offers that are delivered together.
-	outboxSize = 1024
-	// longSweep is the length of a sweep, in multiples of k, at which 2k extra scores are negligible.
-	longSweep = 60
-)
+// outboxSize is the number of offers that are delivered together.
+const outboxSize = 1024
 
-func newSweeper(shared *sharedState, set kernel.Set, lanes int, p panel) *sweeper {
+func newSweeper(shared *sharedState, set *kernel.Set, lanes int, p panel) *sweeper {
 	s := &sweeper{sharedState: shared, set: set, lanes: lanes, panel: p, prefilter: shared.bound.prefilter()}
 	s.rejected.prefilter = s.prefilter
 	for lane := range s.lanes {
@@ -86,12 +82,11 @@ func (s *sweeper) sweep(start int) {
 		s.prefilter.Threshold[lane], s.own[lane].Threshold = threshold.forPrefilter(), threshold.load()
 	}
 	s.rejected.prefilter.Size, s.rejected.prefilter.Scale = s.prefilter.Size, s.prefilter.Scale
-	next, end := start+1, len(s.rows)
-	// Where a bot links most rows, the smallest are everyone's best. If they came
-	// last, every row before them would be a new best, and would be scored.
-	if smallest := end - 2*s.k; s.hasDenseColumn && smallest > max(next, len(s.batches)*batchRows)+longSweep*s.k {
-		s.sweepRanks(smallest, end)
-		end = smallest
+	next := start + 1
+	for _, rank := range s.seeds {
+		if rank >= next {
+			s.sweepRow(rank)
+		}
 	}
 	for i := range s.batches {
 		if b := &s.batches[i]; next < b.to {
@@ -99,7 +94,11 @@ func (s *sweeper) sweep(start int) {
 			next = b.to
 		}
 	}
-	s.sweepRanks(next, end)
+	for rank := next; rank < len(s.rows); rank++ {
+		if !s.rows[rank].seed {
+			s.sweepRow(rank)
+		}
+	}
 	for lane, y := range members {
 		s.panel.clear(y.entries)
 		for _, candidate := range s.own[lane].Keys {
@@ -114,12 +113,10 @@ func (s *sweeper) sweep(start int) {
 // needs reports whether this shard needs the panel's pairs with a rank.
 func (s *sweeper) needs(rank int) bool { return s.rows[s.start].owned || s.rows[rank].owned }
 
-func (s *sweeper) sweepRanks(from, to int) {
-	for rank := from; rank < to; rank++ {
-		if s.needs(rank) {
-			s.panel.multiply(s.rows[rank].entries, false, &s.sums[0])
-			s.filterAndScore(rank, &s.sums[0])
-		}
+func (s *sweeper) sweepRow(rank int) {
+	if s.needs(rank) {
+		s.panel.multiply(s.rows[rank].entries, false, &s.sums[0])
+		s.filterAndScore(rank, &s.sums[0])
 	}
 }
 

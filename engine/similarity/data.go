@@ -24,6 +24,7 @@ type data struct {
 	midpoint centre
 
 	valueRange    func() matrix.Scale
+	unary         func() bool
 	columnCentres func() []centre
 	// levels returns the distinct values in order, or nil if there are many.
 	levels func() []float32
@@ -34,6 +35,7 @@ func newData(r *matrix.Interactions, mode matrix.Mode) *data {
 	d.numRows, d.numColumns = nonEmptyRows(d.rows), nonEmptyRows(d.columns)
 	d.midpoint = centre{(r.Scale.Min + r.Scale.Max) / 2, roundingError * max(math.Abs(r.Scale.Min), math.Abs(r.Scale.Max))}
 	d.valueRange = sync.OnceValue(func() matrix.Scale { return matrix.ScaleOf(d.rows.Values) })
+	d.unary = sync.OnceValue(func() bool { return !slices.ContainsFunc(d.rows.Values, func(v float32) bool { return v != 1 }) })
 	d.levels = sync.OnceValue(func() []float32 { return levelsOf(d.rows.Values) })
 	d.columnCentres = sync.OnceValue(func() []centre {
 		return perColumn(d, func(column matrix.Row) centre {

@@ -92,8 +92,10 @@ type formula struct {
 	directed bool
 	// ignoresOverlap promises that score never reads N, and is positive only if AB is.
 	ignoresOverlap bool
-	reach          Reach
-	bound          *UpperBound
+	// separable promises that score is SeparableScore, before it is rounded.
+	separable bool
+	reach     Reach
+	bound     *UpperBound
 	// imputation is set by a measure that estimates the missing values before it compares rows.
 	imputation *imputation
 }

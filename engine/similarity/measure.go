@@ -116,6 +116,15 @@ func (m *Measure) ReadsOverlap() bool {
 	return !m.ignoresOverlap || m.minOverlap > 0 || m.shrinkage > 0
 }
 
+// Separable reports whether Score is SeparableScore, which a loop can inline.
+func (m *Measure) Separable() bool { return m.separable && !m.ReadsOverlap() }
+
+// SeparableScore is s(x→y) from Sums[AB], x.From and y.To.
+func SeparableScore(ab, from, to float64) float32 { return finite(ab * (from * to)) }
+
+// Unary reports whether every value is 1.
+func (m *Measure) Unary() bool { return m.data.unary() }
+
 // Directed reports whether s(x→y) may differ from s(y→x).
 func (m *Measure) Directed() bool { return m.directed }
 
@@ -141,8 +150,11 @@ func (m *Measure) Transform(value float32, x *Profile, column int32) float32 {
 }
 
 func finite(value float64) float32 {
-	if value > math.MaxFloat32 || value < -math.MaxFloat32 {
-		value = math.Copysign(math.MaxFloat32, value)
+	if value > math.MaxFloat32 {
+		return math.MaxFloat32
+	}
+	if value < -math.MaxFloat32 {
+		return -math.MaxFloat32
 	}
 	return float32(value)
 }

@@ -88,7 +88,7 @@ func minusMidpoint(d *data) transform {
 // product is the sum of products, times the rows' own factors.
 func product(t transform) formula {
 	return formula{
-		kind: Products, transform: t, ignoresOverlap: true, bound: &UpperBound{Root: 1, Base: 1, Q: 1, Sum: AB},
+		kind: Products, transform: t, ignoresOverlap: true, separable: true, bound: &UpperBound{Root: 1, Base: 1, Q: 1, Sum: AB},
 		score: func(s *Sums, x, y *Profile) float64 { return s[AB] * (x.From * y.To) },
 	}
 }
@@ -104,6 +104,7 @@ func fullCosine(t transform, alpha float64, signed bool) formula {
 		return math.Pow(squares, -alpha), math.Pow(squares, alpha-1)
 	}
 	if signed {
+		f.separable = false
 		f.score = func(s *Sums, x, y *Profile) float64 {
 			// From·To is one over a row's squared norm, whatever alpha is.
 			if s[AB]*s[AB]*((x.From*x.To)*(y.From*y.To)) < roundingError*roundingError {

@@ -4,6 +4,8 @@ import "math"
 
 // system is one item's equations A·w = b, solved by a tiled Cholesky factorisation.
 //
+// With gonum's, the solves alone take three times as long as all of learning does with this.
+//
 // It holds the upper triangle of A with b as one more column, so that factoring
 // A = UᵀU also turns b into U·w. Columns are stored in strips of tileWidth, each
 // of which is contiguous and fits the processor's first cache.

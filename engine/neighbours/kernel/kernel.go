@@ -1,6 +1,6 @@
 // Package kernel holds the inner loops of the neighbour engine: one sparse row
 // against a panel, which is a few other rows stored densely. A panel has one
-// cache line for each column, and in it a lane for each of its rows.
+// cache line for each column, and in it a vector lane for each of its rows.
 //
 // Every loop exists in portable Go and in vector assembly, and all forms give
 // the same bits. The assembly checks no bounds: each column in index must be
@@ -28,29 +28,51 @@ type FloatLine = [FloatLanes]float32
 // Lanes holds a number for each row of a panel.
 type Lanes = [ByteLanes]float64
 
-// Set is an instruction set, whose methods are the loops.
-type Set int
+// Set holds the loops in one instruction set. Those with the parameter add then
+// add to their results, and else overwrite them.
+type Set struct {
+	Name string
 
-// The instruction sets, slowest first.
-const (
-	Portable Set = iota
-	AVX2
-	AVX512
-)
+	byteCounts   func(panel []ByteLine, index []int32, add bool, n *Lanes)
+	byteProducts func(panel []ByteLine, index []int32, weights []uint8, scale float64, add bool, ab *Lanes)
 
-func (s Set) String() string { return [...]string{"portable", "avx2", "avx512"}[s] }
+	// FloatProducts sets ab to Σ weight · value. All float sums follow the order of index.
+	FloatProducts func(panel []FloatLine, index []int32, weights []float32, add bool, ab *Lanes)
+	// FloatNorms sets ab, and also Σ weight² and Σ value² over each lane's entries.
+	FloatNorms func(panel []FloatLine, index []int32, weights []float32, add bool, ab, aa, bb *Lanes)
+	// FloatTotals sets Σ weight and Σ value over each lane's entries.
+	FloatTotals func(panel []FloatLine, index []int32, weights []float32, add bool, a, b *Lanes)
+	// FloatCounts sets n to the number of a row's columns in which each lane has an entry.
+	FloatCounts func(panel []FloatLine, index []int32, add bool, n *Lanes)
+
+	// Filter returns a bit for each lane that passes, among a multiple of FloatLanes lanes.
+	Filter func(prefilter *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) uint64
+	// Above sets bit i of masks if sums[i] · factors[i] > threshold. It reads 64 of each for a mask.
+	Above func(sums, factors []float64, threshold float64, masks []uint64)
+}
+
+func (s *Set) String() string { return s.Name }
+
+var supported = append([]*Set{Portable}, vectorSets()...)
 
 // Supported lists the sets that this CPU runs, slowest first.
-func Supported() []Set { return []Set{Portable, AVX2, AVX512}[:Best()+1] }
+func Supported() []*Set { return supported }
+
+// Best returns the fastest set that this CPU runs.
+func Best() *Set { return supported[len(supported)-1] }
+
+// Prefetch starts to load the beginnings of some rows of a matrix into the cache.
+// Values may be nil. Go itself has no such instruction.
+func Prefetch(offsets []int64, index []int32, values []float32, rows []int32) {
+	prefetch(offsets, index, values, rows)
+}
 
 // ByteRun is the number of entries whose products cannot overflow 16 bits, if
 // no value or weight is above largest.
 func ByteRun(largest uint8) int { return (1<<16 - 1) / max(1, int(largest)*int(largest)) &^ 1 }
 
-// Each loop below adds to its results if add is set, and else overwrites them.
-
 // ByteCounts sets n to the number of a row's columns that are not zero in each lane.
-func (s Set) ByteCounts(panel []ByteLine, index []int32, add bool, n *Lanes) {
+func (s *Set) ByteCounts(panel []ByteLine, index []int32, add bool, n *Lanes) {
 	const run = 1<<8 - 1
 	for from := 0; from == 0 || from < len(index); from += run {
 		s.byteCounts(panel, index[from:min(from+run, len(index))], add || from > 0, n)
@@ -59,7 +81,7 @@ func (s Set) ByteCounts(panel []ByteLine, index []int32, add bool, n *Lanes) {
 
 // ByteProducts sets ab to scale · Σ weight · value, for a run given by ByteRun.
 // The scale must be a power of two, which keeps the sums exact.
-func (s Set) ByteProducts(panel []ByteLine, index []int32, weights []uint8, run int, scale float64, add bool, ab *Lanes) {
+func (s *Set) ByteProducts(panel []ByteLine, index []int32, weights []uint8, run int, scale float64, add bool, ab *Lanes) {
 	for from := 0; from == 0 || from < len(index); from += run {
 		s.byteProducts(panel, index[from:min(from+run, len(index))], weights[from:], scale, add || from > 0, ab)
 	}

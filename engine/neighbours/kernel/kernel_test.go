@@ -9,7 +9,7 @@ import (
 const testColumns = 1500
 
 // eachCase gives every supported set rows of all short lengths, and some long ones.
-func eachCase(t *testing.T, check func(t *testing.T, s Set, random *rand.Rand, index []int32)) {
+func eachCase(t *testing.T, check func(t *testing.T, s *Set, random *rand.Rand, index []int32)) {
 	for _, s := range Supported() {
 		t.Run(s.String(), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
@@ -53,7 +53,7 @@ func expect(t *testing.T, sum string, index []int32, got *Lanes, lanes int, term
 }
 
 func TestByteLoopsMatchTheirDefinition(t *testing.T) {
-	eachCase(t, func(t *testing.T, s Set, random *rand.Rand, index []int32) {
+	eachCase(t, func(t *testing.T, s *Set, random *rand.Rand, index []int32) {
 		for _, largest := range []uint8{1, 10, MaxByte} {
 			panel, weights := make([]ByteLine, testColumns), make([]uint8, len(index))
 			for i, column := range index {
@@ -77,7 +77,7 @@ func TestByteLoopsMatchTheirDefinition(t *testing.T) {
 }
 
 func TestFloatLoopsMatchTheirDefinition(t *testing.T) {
-	eachCase(t, func(t *testing.T, s Set, random *rand.Rand, index []int32) {
+	eachCase(t, func(t *testing.T, s *Set, random *rand.Rand, index []int32) {
 		panel, weights := make([]FloatLine, testColumns), make([]float32, len(index))
 		for i, column := range index {
 			weights[i] = float32(random.NormFloat64())
@@ -111,7 +111,7 @@ func TestFloatLoopsMatchTheirDefinition(t *testing.T) {
 }
 
 func TestFilterMatchesItsPortableTwin(t *testing.T) {
-	eachCase(t, func(t *testing.T, s Set, random *rand.Rand, _ []int32) {
+	eachCase(t, func(t *testing.T, s *Set, random *rand.Rand, _ []int32) {
 		// Eighths round nowhere, so every form must agree, on ties too.
 		eighths := func() float64 { return float64(random.IntN(17)) / 8 }
 		prefilter, sums := &Prefilter{P: eighths(), Q: eighths() - 0.5, R: eighths() - 1}, new(Lanes)
@@ -122,6 +122,21 @@ func TestFilterMatchesItsPortableTwin(t *testing.T) {
 		for _, lanes := range []int{FloatLanes, ByteLanes} {
 			if got, want := s.Filter(prefilter, sums, lanes, size, threshold, scale), filterPortable(prefilter, sums, lanes, size, threshold, scale); got != want {
 				t.Fatalf("of %d lanes, passed %064b, want %064b", lanes, got, want)
+			}
+		}
+	})
+}
+
+func TestAboveMatchesItsDefinition(t *testing.T) {
+	eachCase(t, func(t *testing.T, s *Set, random *rand.Rand, index []int32) {
+		sums, factors, masks := make([]float64, len(index)), make([]float64, len(index)), make([]uint64, len(index)/64)
+		for i := range sums {
+			sums[i], factors[i] = float64(random.IntN(5)-1), []float64{0.5, 1, 2, math.NaN()}[random.IntN(4)]
+		}
+		s.Above(sums, factors, 1, masks)
+		for i := range 64 * len(masks) {
+			if got := masks[i/64]>>(i%64)&1 == 1; got != (sums[i]*factors[i] > 1) {
+				t.Fatalf("%v · %v > 1 is %v", sums[i], factors[i], got)
 			}
 		}
 	})

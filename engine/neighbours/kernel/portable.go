@@ -5,6 +5,13 @@ import (
 	"math"
 )
 
+// Portable is the loops in plain Go.
+var Portable = &Set{
+	Name: "portable", byteCounts: byteCountsPortable, byteProducts: byteProductsPortable,
+	FloatProducts: floatProductsPortable, FloatNorms: floatNormsPortable, FloatTotals: floatTotalsPortable, FloatCounts: floatCountsPortable,
+	Filter: filterPortable, Above: abovePortable,
+}
+
 // The byte loops treat a 64-bit word as a short vector.
 const (
 	wordsInLine = ByteLanes / 8
@@ -105,4 +112,16 @@ func filterPortable(s *Prefilter, t *Lanes, lanes int, size, threshold, scale fl
 		}
 	}
 	return passed
+}
+
+func abovePortable(sums, factors []float64, threshold float64, masks []uint64) {
+	for m := range masks {
+		sums, factors, mask := (*Lanes)(sums[64*m:]), (*Lanes)(factors[64*m:]), uint64(0)
+		for i := range sums {
+			if sums[i]*factors[i] > threshold {
+				mask |= 1 << i
+			}
+		}
+		masks[m] = mask
+	}
 }

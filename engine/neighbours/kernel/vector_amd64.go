@@ -31,6 +31,9 @@ func filterAVX2(prefilter *struct {
 }, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
 
 //go:noescape
+func aboveAVX2(sums []float64, factors []float64, threshold float64, masks []uint64)
+
+//go:noescape
 func byteCountsAVX512(panel [][64]uint8, index []int32, add bool, n *[64]float64)
 
 //go:noescape
@@ -57,3 +60,9 @@ func filterAVX512(prefilter *struct {
 	Q         float64
 	R         float64
 }, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
+
+//go:noescape
+func aboveAVX512(sums []float64, factors []float64, threshold float64, masks []uint64)
+
+//go:noescape
+func prefetch(offsets []int64, index []int32, values []float32, rows []int32)

@@ -979,6 +979,125 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func aboveAVX2(sums []float64, factors []float64, threshold float64, masks []uint64)
+// Requires: AVX
+TEXT ·aboveAVX2(SB), NOSPLIT, $0-80
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         masks_base+56(FP), DX
+	MOVQ         masks_len+64(FP), BX
+	VBROADCASTSD threshold+48(FP), Y0
+	JMP          test
+
+mask:
+	XORQ      SI, SI
+	VMOVUPD   480(AX), Y1
+	VMULPD    480(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   448(AX), Y1
+	VMULPD    448(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   416(AX), Y1
+	VMULPD    416(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   384(AX), Y1
+	VMULPD    384(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   352(AX), Y1
+	VMULPD    352(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   320(AX), Y1
+	VMULPD    320(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   288(AX), Y1
+	VMULPD    288(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   256(AX), Y1
+	VMULPD    256(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   224(AX), Y1
+	VMULPD    224(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   192(AX), Y1
+	VMULPD    192(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   160(AX), Y1
+	VMULPD    160(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   128(AX), Y1
+	VMULPD    128(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   96(AX), Y1
+	VMULPD    96(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   64(AX), Y1
+	VMULPD    64(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   32(AX), Y1
+	VMULPD    32(CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	VMOVUPD   (AX), Y1
+	VMULPD    (CX), Y1, Y1
+	SHLQ      $0x04, SI
+	VCMPPD    $0x1e, Y0, Y1, Y1
+	VMOVMSKPD Y1, DI
+	ORQ       DI, SI
+	MOVQ      SI, (DX)
+	ADDQ      $0x00000200, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x08, DX
+
+test:
+	DECQ BX
+	JGE  mask
+	VZEROUPPER
+	RET
+
 // func byteCountsAVX512(panel [][64]uint8, index []int32, add bool, n *[64]float64)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·byteCountsAVX512(SB), NOSPLIT, $128-64
@@ -1640,4 +1759,110 @@ lanes:
 	JG          lanes
 	MOVQ        BX, ret+48(FP)
 	VZEROUPPER
+	RET
+
+// func aboveAVX512(sums []float64, factors []float64, threshold float64, masks []uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·aboveAVX512(SB), NOSPLIT, $0-80
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         factors_base+24(FP), CX
+	MOVQ         masks_base+56(FP), DX
+	MOVQ         masks_len+64(FP), BX
+	VBROADCASTSD threshold+48(FP), Z0
+	JMP          test
+
+mask:
+	XORQ    SI, SI
+	VMOVUPD 448(AX), Z1
+	VMULPD  448(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 384(AX), Z1
+	VMULPD  384(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 320(AX), Z1
+	VMULPD  320(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 256(AX), Z1
+	VMULPD  256(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 192(AX), Z1
+	VMULPD  192(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 128(AX), Z1
+	VMULPD  128(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD 64(AX), Z1
+	VMULPD  64(CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	VMOVUPD (AX), Z1
+	VMULPD  (CX), Z1, Z1
+	SHLQ    $0x08, SI
+	VCMPPD  $0x1e, Z0, Z1, K1
+	KMOVB   K1, DI
+	ORQ     DI, SI
+	MOVQ    SI, (DX)
+	ADDQ    $0x00000200, AX
+	ADDQ    $0x00000200, CX
+	ADDQ    $0x08, DX
+
+test:
+	DECQ BX
+	JGE  mask
+	VZEROUPPER
+	RET
+
+// func prefetch(offsets []int64, index []int32, values []float32, rows []int32)
+// Requires: CMOV, MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-96
+	MOVQ    offsets_base+0(FP), AX
+	MOVQ    index_base+24(FP), CX
+	MOVQ    values_base+48(FP), DX
+	MOVQ    rows_base+72(FP), BX
+	MOVQ    rows_len+80(FP), SI
+	CMPQ    values_len+56(FP), $0x00
+	CMOVQEQ CX, DX
+	JMP     test
+
+row:
+	MOVL       (BX), DI
+	ADDQ       $0x04, BX
+	MOVQ       (AX)(DI*8), R8
+	MOVQ       8(AX)(DI*8), DI
+	LEAQ       128(R8), R9
+	CMPQ       DI, R9
+	CMOVQGT    R9, DI
+	PREFETCHT0 -4(CX)(DI*4)
+	PREFETCHT0 -4(DX)(DI*4)
+
+line:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*4)
+	ADDQ       $0x10, R8
+	CMPQ       R8, DI
+	JL         line
+
+test:
+	DECQ SI
+	JGE  row
 	RET

@@ -27,7 +27,9 @@ func main() {
 		s.floatSums("floatTotals", "a", "b")
 		s.floatCounts()
 		s.filter()
+		s.above()
 	}
+	prefetch()
 	b.Generate()
 }
 

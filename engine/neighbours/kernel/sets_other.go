@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package kernel
+
+func vectorSets() []*Set { return nil }
+
+func prefetch([]int64, []int32, []float32, []int32) {}

@@ -1,0 +1,168 @@
+package neighbours
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
+)
+
+// This file is the scatter for tables of separable measures, such as cosine. Their
+// cell is one sum, and a score needs only that and a factor of each of the two rows.
+
+// productScratch is the memory that selectProducts reuses.
+type productScratch struct {
+	// rows, a and b list a row's updates: cell rows[i] gains a[i]·b[i].
+	rows []int32
+	a, b []float32
+	// owners is a hash table's keys, each a row plus one. Its values are the first cells.
+	owners []int32
+	// slots lists the cells that are in use, and the start of rows then their rows.
+	slots    []int32
+	gathered []float64
+	masks    [scanCells / 64]uint64
+}
+
+const (
+	// cellsPerUpdate is the number of cells that can be scanned in the time of listing one update.
+	cellsPerUpdate = 16
+	// cachedCells fit the second-level cache. With more rows, a hash table of each row's sums does.
+	cachedCells = 128 << 10
+	// scanCells is the number of cells that are filtered with one threshold.
+	scanCells = 1024
+	// copyBlock is the number of entries that expand copies at a time.
+	copyBlock = 16
+)
+
+// selectProducts offers every row that shares a column with row self. A row with many
+// updates scans all cells afterwards, and one with few lists the cells that it adds to.
+func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profile, k int) {
+	if updates := updatesOf(row.Index, s.columns); updates*cellsPerUpdate < len(s.cells) {
+		s.expand(row, x, updates)
+		if !s.hashes {
+			rows := s.addDirect(updates)
+			s.offerProducts(self, rows, rows, x, k)
+			return
+		}
+		n := s.addHashed(updates)
+		s.offerProducts(self, s.rows[:n], s.slots[:n], x, k)
+		for _, slot := range s.slots[:n] {
+			s.owners[slot] = 0
+		}
+		return
+	}
+	s.addColumns(row, x, true)
+	for start := 0; start < len(s.cells); start += scanCells {
+		cells := s.cells[start:min(start+scanCells, len(s.cells))]
+		masks, passed := s.masks[:len(cells)/64], s.touched[:0]
+		s.set.Above(cells, s.factors[start:], s.bound.root(leastUnrounded(s.candidates.Threshold, int32(start))/x.From), masks)
+		for i, mask := range masks {
+			for ; mask != 0; mask &= mask - 1 {
+				passed = append(passed, int32(start+64*i+bits.TrailingZeros64(mask)))
+			}
+		}
+		if s.offerProducts(self, passed, passed, x, k); len(s.candidates.Keys) > topk.BufferSize(k) {
+			s.candidates.Prune(k)
+		}
+		s.touched = passed
+		clear(cells)
+	}
+}
+
+// expand lists a row's updates. It copies whole blocks, and the next column overwrites
+// the excess, since a loop of each short column's own length would mostly be mispredicted.
+func (s *scatter) expand(row matrix.Row, x *similarity.Profile, updates int) {
+	if size := 2 * (updates + copyBlock); 2*len(s.rows) < size {
+		s.rows, s.slots, s.owners = make([]int32, size), make([]int32, size), make([]int32, cellsPerUpdate*size)
+		s.a, s.b = slices.Repeat([]float32{1}, size), slices.Repeat([]float32{1}, size)
+	}
+	s.prefetch(row, 0, row.Len())
+	offsets, index, values, rows, n := s.columns.Offsets, s.columns.Index, s.summedValues(), s.rows, 0
+	for i, c := range row.Index {
+		start, size := offsets[c], int(offsets[c+1]-offsets[c])
+		if size <= copyBlock && int(start)+copyBlock <= len(index) {
+			block := [copyBlock]int32(index[start:])
+			*(*[copyBlock]int32)(rows[n:]) = block
+		} else {
+			copy(rows[n:], index[start:][:size])
+		}
+		if !s.unary {
+			copy(s.b[n:], values[start:][:size])
+			a := s.measure.Transform(row.Values[i], x, c)
+			for at := n; at < n+size; at += 8 {
+				*(*[8]float32)(s.a[at:]) = [...]float32{a, a, a, a, a, a, a, a}
+			}
+		}
+		n += size
+	}
+}
+
+// addDirect makes the listed updates, and returns the distinct rows.
+func (s *scatter) addDirect(updates int) []int32 {
+	cells, rows, a, b, n := s.cells, s.rows[:updates], s.a[:updates], s.b[:updates], 0
+	for i, y := range rows {
+		sum := cells[y]
+		rows[n], cells[y] = y, sum+float64(a[i])*float64(b[i])
+		n += one(math.Float64bits(sum) == 0)
+	}
+	return rows[:n]
+}
+
+// addHashed makes the listed updates in a hash table with linear probing, and
+// returns the number of distinct rows.
+func (s *scatter) addHashed(updates int) (n int) {
+	const fibonacci = 0x9e3779b1
+	size := 1 << bits.Len(uint(updates*cellsPerUpdate/2))
+	owners, cells, shift := s.owners[:size], s.cells[:size], uint(33-bits.Len(uint(size)))%32
+	rows, a, b, slots := s.rows[:updates], s.a[:updates], s.b[:updates], s.slots[:updates]
+	for i, y := range rows {
+		slot := int(uint32(y) * fibonacci >> shift)
+		// The product is 0 if the slot is free or is y's, which makes one predictable branch of two.
+		for int64(owners[slot])*int64(owners[slot]-y-1) != 0 {
+			slot = (slot + 1) & (size - 1)
+		}
+		rows[n], slots[n] = y, int32(slot)
+		n += one(owners[slot] == 0)
+		owners[slot] = y + 1
+		cells[slot] += float64(a[i]) * float64(b[i])
+	}
+	return n
+}
+
+// leastUnrounded is the least score, before it is rounded to a float32, with which a
+// row from first on can beat a threshold. A tie is not enough once its id would lose.
+func leastUnrounded(threshold topk.Key, first int32) float64 {
+	score, toward := threshold.Score(), float32(0)
+	if topk.NewKey(score, first) <= threshold {
+		toward = math.MaxFloat32
+	}
+	return (float64(score) + float64(math.Nextafter32(score, toward))) / 2
+}
+
+// offerProducts offers rows whose sums are in the given cells, and empties those.
+func (s *scatter) offerProducts(self int32, rows, slots []int32, x *similarity.Profile, k int) {
+	for b := &s.candidates; len(rows) > 0; {
+		fit := min(len(rows), cap(b.Keys)-len(b.Keys))
+		s.gathered = slices.Grow(s.gathered[:0], fit)[:fit]
+		gather(s.gathered, s.factors, rows[:fit])
+		pushProducts(b, self, rows[:fit], slots, s.cells, s.gathered, x.From)
+		if rows, slots = rows[fit:], slots[fit:]; len(rows) > 0 && len(b.Keys) > topk.BufferSize(k) {
+			b.Prune(k)
+		}
+	}
+}
+
+// pushProducts is Buffer.Push for rows that surely fit, with the length in a register.
+func pushProducts(b *topk.Buffer, self int32, rows, slots []int32, cells, factors []float64, from float64) {
+	keys, n, threshold := b.Keys[:cap(b.Keys)], len(b.Keys), b.Threshold
+	slots, factors = slots[:len(rows)], factors[:len(rows)]
+	for i, y := range rows {
+		key := topk.PositiveKey(similarity.SeparableScore(cells[slots[i]], from, factors[i]), y)
+		keys[n], cells[slots[i]] = key, 0
+		n += one(key > threshold) & one(y != self)
+	}
+	b.Keys = keys[:n]
+}
