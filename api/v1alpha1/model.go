@@ -144,8 +144,9 @@ type Algorithm struct {
 	// +optional
 	Weights string `json:"weights,omitempty"`
 
-	// Whether items are ordered by the sum over neighbours, or by predicted rating. Default: sum.
-	// +kubebuilder:validation:Enum=sum;prediction
+	// Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
+	// neighbours, or by predicted rating. Default: sum.
+	// +kubebuilder:validation:Enum=blend;sum;prediction
 	// +optional
 	Ranking string `json:"ranking,omitempty"`
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
@@ -78,6 +80,7 @@ type modelReport struct {
 	Settings   model.Settings    `json:"settings"`
 	Dataset    map[string]string `json:"dataset"`
 	Evaluation *quality.Result   `json:"evaluation,omitempty"`
+	Blend      *blend.Summary    `json:"blend,omitempty"`
 	// NotEvaluated says why there is no Evaluation.
 	NotEvaluated string           `json:"notEvaluated,omitempty"`
 	Seconds      revision.Seconds `json:"seconds"`
@@ -102,6 +105,7 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 		{"size", humanize.IBytes(uint64(m.Size()))},
 		{"built", m.Created.Format(time.RFC3339) + " in " + describeSeconds(m.Seconds)},
 	}
+	lines = append(lines, describeBlend(m.Blend)...)
 	if e := m.Evaluation; e != nil {
 		scored := e.DescribeUsers()
 		if e.Sampled {
@@ -120,7 +124,7 @@ func (a *app) printModel(cmd *cobra.Command, s store.Store, m *revision.Manifest
 	return a.printOne(cmd, modelReport{
 		Revision: m.Revision, Location: s.URI(""), Reused: reused, Counts: m.Counts, Bytes: m.Size(), Created: m.Created,
 		Settings: m.Settings, Dataset: m.DatasetSettings(),
-		Evaluation: m.Evaluation, NotEvaluated: m.NotEvaluated, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
+		Blend: m.Blend, Evaluation: m.Evaluation, NotEvaluated: m.NotEvaluated, Seconds: m.Seconds, Source: m.Source, Exports: m.Exports(),
 	}, lines)
 }
 
@@ -134,6 +138,29 @@ func describeBaselines(e quality.Result, metric string) string {
 		figures = append(figures, baseline.Name+" "+baseline.Metrics.Format(metric))
 	}
 	return strings.Join(figures, ", ")
+}
+
+// describeBlend gives each signal's share of the best scores, the greatest first.
+func describeBlend(b *blend.Summary) [][2]string {
+	if b == nil {
+		return nil
+	}
+	if b.Cases == 0 {
+		return [][2]string{{"blend", "default weights, as there is too little data to fit them"}}
+	}
+	describe := func(shares map[string]float64) string {
+		names := slices.Sorted(maps.Keys(shares))
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(shares[b], shares[a]) })
+		for i, name := range names {
+			names[i] = fmt.Sprintf("%s %.0f%%", name, 100*shares[name])
+		}
+		return strings.Join(names, ", ")
+	}
+	lines := [][2]string{{"blend", "fitted on " + humanize.Comma(int64(b.Cases)) + " cases"}, {"  signals", describe(b.Shares)}}
+	if b.RepeatShares != nil {
+		lines = append(lines, [2]string{"  with repeats", describe(b.RepeatShares)})
+	}
+	return lines
 }
 
 func describeSettings(m *revision.Manifest) string {
@@ -154,8 +181,8 @@ func describeDataset(settings map[string]string) string {
 
 func describeSeconds(s revision.Seconds) string {
 	var steps []string
-	names := []string{"read", "tune", "evaluate", "neighbours", "export", "write"}
-	for i, seconds := range []float64{s.Read, s.Tune, s.Evaluate, s.Neighbours, s.Export, s.Write} {
+	names := []string{"read", "tune", "evaluate", "blend", "neighbours", "export", "write"}
+	for i, seconds := range []float64{s.Read, s.Tune, s.Evaluate, s.Blend, s.Neighbours, s.Export, s.Write} {
 		if seconds > 0 {
 			steps = append(steps, fmt.Sprintf("%s %.2f", names[i], seconds))
 		}

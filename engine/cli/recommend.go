@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/recommend"
 )
@@ -33,11 +34,12 @@ that the model cannot, and an unknown user gets only those.`,
 	}
 	f, flags := &recommendFlags{listFlags: addListFlags(cmd, 10, "`number` of items in each list")}, cmd.Flags()
 	flags.StringVar(&f.user, "user", "", "the user's `id`")
-	flags.StringArrayVar(&f.history, "history", nil, "`items` of a basket, or the user's latest, each as ID or ID=VALUE, with commas between")
+	flags.StringArrayVar(&f.history, "history", nil, "`items` of a basket, or the user's latest, oldest first, each as ID, ID=VALUE or ID=EVENT, with commas between")
 	flags.BoolVar(&f.all, "all", false, "list for every user")
 	flags.BoolVar(&f.Repeats, "repeats", false, "also list what is already in the history")
 	flags.BoolVar(&f.NoFallback, "no-fallback", false, "do not fill the list with popular items")
-	flags.BoolVar(&f.Explain, "explain", false, "say which items of the history add most to each score")
+	flags.IntVar(&f.New, "new", 0, "`number` of places to keep for items with few or no users")
+	flags.BoolVar(&f.Explain, "explain", false, "say which items of the history, and which signals, add most to each score")
 	flags.Float64Var(&f.minDeviation, "min-deviation", 0, "with ranking by prediction, list only items predicted more than this `number` above the mean")
 	cmd.MarkFlagsOneRequired("user", "history", "all")
 	cmd.MarkFlagsMutuallyExclusive("user", "all")
@@ -106,10 +108,11 @@ func (f *recommendFlags) withHistory(cmd *cobra.Command, r *recommend.Recommende
 	var events []recommend.Event
 	for _, text := range splitEach(f.history, r.SplitItems) {
 		event := recommend.Event{Item: text}
-		if _, known := r.FindItem(text); !known {
+		if _, known := r.FindItem(text); !known && strings.LastIndex(text, "=") > 0 {
 			at := strings.LastIndex(text, "=")
-			if value, err := strconv.ParseFloat(text[at+1:], 64); at > 0 && err == nil {
-				event = recommend.Event{Item: text[:at], Value: &value}
+			event = recommend.Event{Item: text[:at], Kind: text[at+1:]}
+			if value, err := strconv.ParseFloat(event.Kind, 64); err == nil {
+				event.Value, event.Kind = &value, ""
 			}
 		}
 		if _, known := r.FindItem(event.Item); !known {
@@ -131,8 +134,9 @@ type recommendation struct {
 }
 
 type explanation struct {
-	Because   []reason `json:"because"`
-	Remainder float32  `json:"remainder"`
+	Because   []reason           `json:"because"`
+	Remainder float32            `json:"remainder"`
+	Signals   map[string]float32 `json:"signals,omitempty"`
 }
 
 type reason struct {
@@ -146,6 +150,10 @@ func newRecommendation(m *model.Model, columns fieldColumns, user string, result
 	row := recommendation{User: user, Item: items.At(result.Index), Score: result.Score, Source: result.Source, itemFields: columns.of(result.Index)}
 	if why := result.Why; why != nil {
 		row.Explanation = &explanation{Because: []reason{}, Remainder: why.Remainder}
+		row.Explanation.Signals = map[string]float32{}
+		for _, part := range why.Signals {
+			row.Explanation.Signals[part.Name] = part.Contribution
+		}
 		for _, r := range why.Reasons {
 			row.Explanation.Because = append(row.Explanation.Because, reason{items.At(r.Item), r.Value, r.Contribution})
 		}
@@ -158,7 +166,16 @@ func (row recommendation) cells(columns fieldColumns) []string {
 	if row.Explanation != nil {
 		var because []string
 		for _, r := range row.Explanation.Because {
-			because = append(because, fmt.Sprintf("%s +%.3g", r.ID, r.Contribution))
+			name := r.ID
+			if r.ID == row.Item {
+				name = "(repeat)"
+			}
+			because = append(because, fmt.Sprintf("%s +%.3g", name, r.Contribution))
+		}
+		for _, signal := range []blend.Signal{blend.Popular, blend.Trending} {
+			if amount, ok := row.Explanation.Signals[signal.String()]; ok {
+				because = append(because, fmt.Sprintf("(%s) +%.3g", signal, amount))
+			}
 		}
 		cells = append(cells, strings.Join(because, ", "))
 	}

@@ -13,8 +13,8 @@ import (
 
 type similarFlags struct {
 	*listFlags
-	user, item  string
-	all, signed bool
+	user, item, by string
+	all, signed    bool
 }
 
 type similarRow struct {
@@ -31,6 +31,7 @@ func (a *app) similarCommand() *cobra.Command {
 		Long: `Similar prints neighbours, best first. Those of the model's own mode come from
 its table, and the others are computed with the same measure.`,
 		Example: `  kindred similar model --item 50 -n 10
+  kindred similar model --item 50 --by next
   kindred similar model --user 196 --signed
   kindred similar model --all -o json`,
 		Args: cobra.ExactArgs(1),
@@ -40,6 +41,9 @@ its table, and the others are computed with the same measure.`,
 	flags.StringVar(&f.item, "item", "", "the item's `id`")
 	flags.BoolVar(&f.all, "all", false, "print the whole table")
 	flags.BoolVar(&f.signed, "signed", false, "compute every similarity that is defined, zero and negative ones too")
+	flags.StringVar(&f.by, "by", "", "`relation` between items: together, next or alike (default: together, or alike for an --item that has no such neighbours)")
+	cmd.MarkFlagsMutuallyExclusive("by", "user")
+	cmd.MarkFlagsMutuallyExclusive("by", "signed")
 	cmd.MarkFlagsOneRequired("user", "item", "all")
 	cmd.MarkFlagsMutuallyExclusive("user", "item", "all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -60,7 +64,7 @@ func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFl
 		return err
 	}
 	mode, split := matrix.ItemMode, r.SplitItems
-	if cmd.Flags().Changed("user") || f.all && m.Settings.Mode == matrix.UserMode {
+	if cmd.Flags().Changed("user") || f.all && f.by == "" && m.Settings.Mode == matrix.UserMode {
 		if len(f.fields) > 0 {
 			return invalid("--fields: users have no catalogue fields")
 		}
@@ -82,6 +86,10 @@ func (a *app) similar(cmd *cobra.Command, r *recommend.Recommender, f *similarFl
 	list := r.Similar
 	if f.signed {
 		list = r.Signed
+	} else if f.by != "" || mode == matrix.ItemMode && !f.all {
+		list = func(_ matrix.Mode, item int32, o recommend.Options) ([]recommend.Result, error) {
+			return r.SimilarItems(item, recommend.Relation(f.by), o)
+		}
 	}
 	out := newPrinter(a, cmd, columns.header("ID", "NEIGHBOUR", "SIMILARITY"), func(row similarRow) []string {
 		return columns.cells(row.itemFields, row.ID, row.Neighbour, showScore(row.Similarity))

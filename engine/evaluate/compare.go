@@ -121,13 +121,9 @@ func (f *family) model(ctx context.Context, settings model.Settings, maxWork flo
 		return s.tableless(settings), nil
 	}
 	if f.trainer == nil {
-		f.trainer = model.NewTrainer(s.Train.Interactions, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
+		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
 	}
-	m, err := f.trainer.Train(ctx, settings)
-	if err == nil {
-		m.Rules, m.Log, m.Catalog = s.Train.Rules, s.Train.Log, s.Train.Catalog
-	}
-	return m, err
+	return f.trainer.Train(ctx, settings)
 }
 
 // onDemandCost is about how many times dearer a row is on demand than in a table.

@@ -1,9 +1,10 @@
-// Package model joins a data set, its settings and its neighbour table.
+// Package model joins a data set, its settings and its signals: the main neighbour table, and those of a blend.
 package model
 
 import (
 	"sync"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
@@ -21,8 +22,10 @@ type Model struct {
 	Rules events.Rules
 	// Log is nil unless the model needs the events one by one.
 	Log *events.Log
-	// Table holds each row's neighbours, best first.
+	// Table is the main table: each row's neighbours under the settings, best first.
 	Table *matrix.CSR
+	// Blend holds the other signals and their weights. It is nil under other rankings, and needs Log.
+	Blend *blend.Model
 	// Catalog is nil if there is none.
 	Catalog *catalog.Catalog
 
@@ -36,11 +39,6 @@ type Model struct {
 func (m *Model) Reverse() *matrix.CSR {
 	m.reverseOnce.Do(func() { m.reverse = m.Table.Transpose() })
 	return m.reverse
-}
-
-// SetReverse supplies a stored transpose, before the first use of Reverse.
-func (m *Model) SetReverse(reverse *matrix.CSR) {
-	m.reverseOnce.Do(func() { m.reverse = reverse })
 }
 
 type lazyFinder struct {

@@ -30,7 +30,7 @@ func ExampleTrain() {
 func TestTrainerGivesWhatTrainDoes(t *testing.T) {
 	r := fixture.Random(1, 200, 80, 1, 2, 5)
 	shrunk := similarity.Config{Params: map[string]string{"shrinkage": "9"}}
-	trainer := model.NewTrainer(r, model.Options{})
+	trainer := model.NewTrainer(model.DataOf(r), model.Options{})
 	var last *matrix.CSR
 	for i, s := range []model.Settings{
 		{K: 20},

@@ -20,6 +20,8 @@ type Ranking string
 
 // The rankings.
 const (
+	// BlendRanking weighs several signals, as fitted to the data; see package blend.
+	BlendRanking      Ranking = "blend"
 	SumRanking        Ranking = "sum"
 	PredictionRanking Ranking = "prediction"
 )
@@ -59,12 +61,16 @@ type Settings struct {
 	Predictor Predictor `json:"predictor,omitzero"`
 }
 
-// WithDefaults returns s with its unset fields filled in, except for parameters.
+// WithDefaults returns s with its unset fields filled in, except for parameters that have their usual defaults.
 func (s Settings) WithDefaults() Settings {
+	measureUnset := s.Similarity.Name == ""
 	for _, d := range descriptors {
 		if field := d.Field(&s); field.String() == "" {
 			_ = field.Set(d.Default) // a test checks every default
 		}
+	}
+	if measureUnset && s.Ranking == BlendRanking && s.Mode == matrix.ItemMode && s.Weights == SimilarityWeights {
+		return s.withSupport()
 	}
 	return s
 }

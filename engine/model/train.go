@@ -22,16 +22,16 @@ type Options struct {
 // TableBuilder is a function like neighbours.Build.
 type TableBuilder func(context.Context, *similarity.Measure, neighbours.Options) (*matrix.CSR, error)
 
-// Train builds the model of r.
+// Train builds the model of r, in which each interaction is one event.
 func Train(ctx context.Context, r *matrix.Interactions, s Settings, o Options) (*Model, error) {
-	return NewTrainer(r, o).Train(ctx, s)
+	return NewTrainer(DataOf(r), o).Train(ctx, s)
 }
 
 // Trainer builds several models of one data set. Each reuses what it can of the
 // one before: its neighbours, and the products that learned weights need. It is
 // not safe for concurrent use.
 type Trainer struct {
-	data    *matrix.Interactions
+	data    *Model
 	options Options
 	learner *weights.Learner
 	// table holds the similarities under the settings in built.
@@ -39,37 +39,44 @@ type Trainer struct {
 	built Settings
 }
 
-// NewTrainer returns a Trainer for r.
-func NewTrainer(r *matrix.Interactions, o Options) *Trainer {
+// NewTrainer returns a Trainer for the Data of a model.
+func NewTrainer(data *Model, o Options) *Trainer {
 	if o.Build == nil {
 		o.Build = neighbours.Build
 	}
-	return &Trainer{data: r, options: o, learner: weights.NewLearner(r)}
+	return &Trainer{data: data, options: o, learner: weights.NewLearner(data.Interactions)}
 }
 
-// Train builds a model, with the same result as the function Train.
-func (t *Trainer) Train(ctx context.Context, s Settings) (*Model, error) {
-	if err := s.Validate(); err != nil {
-		return nil, err
-	}
-	s = s.WithDefaults()
-	if err := s.Suit(t.data); err != nil {
-		return nil, err
-	}
-	table, err := t.neighbours(ctx, s)
-	if err == nil && s.Weights == LearnedWeights {
-		table, err = t.learner.Learn(ctx, table, s.params(), t.options.MaxWork)
+// Train builds a model, with the same result as a new Trainer would give.
+func (t *Trainer) Train(ctx context.Context, s Settings) (m *Model, err error) {
+	m = t.data.Data()
+	m.Settings = s.WithDefaults()
+	if m.Table, err = t.TrainTable(ctx, s); err == nil {
+		m.Blend, err = t.TrainBlend(ctx, s)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Settings: s, Interactions: t.data, Table: table}, nil
+	return m, nil
+}
+
+// TrainTable builds the main table.
+func (t *Trainer) TrainTable(ctx context.Context, s Settings) (*matrix.CSR, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	s = s.WithDefaults()
+	table, err := t.neighbours(ctx, s)
+	if err != nil || s.Weights != LearnedWeights {
+		return table, err
+	}
+	return t.learner.Learn(ctx, table, s.params(), t.options.MaxWork)
 }
 
 func (t *Trainer) neighbours(ctx context.Context, s Settings) (*matrix.CSR, error) {
 	if s.Mode != t.built.Mode || s.Similarity.String() != t.built.Similarity.String() || s.K > t.built.K {
 		t.table, t.built = nil, Settings{}
-		measure, err := similarity.Bind(s.Similarity, t.data, s.Mode)
+		measure, err := similarity.Bind(s.Similarity, t.data.Interactions, s.Mode)
 		if err != nil {
 			return nil, err
 		}

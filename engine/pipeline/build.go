@@ -70,22 +70,20 @@ func (p *Plan) Build(ctx context.Context, out store.Store) (*revision.Manifest, 
 
 // Train makes the model in memory, and writes nothing.
 func (p *Plan) Train(ctx context.Context) (*model.Model, *revision.Manifest, error) {
-	untrained, manifest, err := p.prepare(ctx)
+	m, manifest, err := p.prepare(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	done := timeStep(&manifest.Seconds.Neighbours)
-	m, err := model.Train(ctx, untrained.Interactions, untrained.Settings, model.Options{MaxWork: p.options.MaxWork})
-	if err != nil {
+	if m.Table, err = p.trainer(m).TrainTable(ctx, m.Settings); err != nil {
 		return nil, nil, err
 	}
 	done()
-	m.Catalog, m.Rules, m.Log = untrained.Catalog, untrained.Rules, untrained.Log
 	manifest.Describe(m)
 	return m, manifest, nil
 }
 
-// prepare takes every step that comes before the table, in one pod or in many.
+// prepare takes every step that comes before the main table, in one pod or in many.
 func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, error) {
 	o := p.options
 	manifest := &revision.Manifest{Summary: p.summary, Builder: o.Builder, Previous: o.Previous}
@@ -107,8 +105,17 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 			return nil, nil, err
 		}
 	}
-	m.Log = nil
-	return m, manifest, nil
+	if m.Settings.Ranking != model.BlendRanking {
+		m.Log = nil
+		return m, manifest, nil
+	}
+	defer timeStep(&manifest.Seconds.Blend)()
+	m.Blend, err = p.trainer(m).TrainBlend(ctx, m.Settings)
+	return m, manifest, err
+}
+
+func (p *Plan) trainer(data *model.Model) *model.Trainer {
+	return model.NewTrainer(data, model.Options{MaxWork: p.options.MaxWork})
 }
 
 // evaluate gives the manifest the model's figures, or else the reason why it has none.
@@ -137,7 +144,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	defer timeStep(&manifest.Seconds.Read)()
 	o := p.options
 	reading := o.Data.Reading
-	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil
+	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
 	reading.KeepRaw = o.TunesValues()
 	interactions, summary, err := dataset.Read(ctx, p.data.Files, reading)
 	if err != nil {

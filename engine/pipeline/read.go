@@ -25,12 +25,22 @@ func Read(ctx context.Context, o Options) (*matrix.Interactions, *dataset.Summar
 }
 
 // Untrained joins a data set with the catalogue in some files, if o names one, as a model without a table.
+// It adds the catalogue's other items to r and to the summary's log.
 func (o Options) Untrained(ctx context.Context, r *matrix.Interactions, summary *dataset.Summary, catalogFiles []dataset.File) (m *model.Model, warnings []string, err error) {
 	m = &model.Model{Settings: o.Settings.WithDefaults(), Interactions: r, Rules: *summary.Rules, Log: summary.Log}
-	if o.Catalog != nil {
-		m.Catalog, warnings, err = catalogfile.Read(ctx, catalogFiles, r.Items, o.Catalog.Reading)
+	if o.Catalog == nil {
+		return m, nil, nil
 	}
-	return m, warnings, err
+	var items matrix.IDs
+	if items, m.Catalog, warnings, err = catalogfile.ReadAll(ctx, catalogFiles, r.Items, o.Data.Reading.Exclude, o.Catalog.Reading); err != nil {
+		return nil, nil, err
+	}
+	if m.Log != nil {
+		r.Widen(items, m.Log.Items)
+	} else {
+		r.Widen(items)
+	}
+	return m, warnings, nil
 }
 
 // ReadCatalog reads the catalogue that o names, or returns nil if it names none.

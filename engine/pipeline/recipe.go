@@ -27,6 +27,7 @@ var stepVersions = map[string]int{
 	"evaluate":   1,
 	"neighbours": 1,
 	"weights":    1,
+	"blend":      1,
 	"export":     1,
 }
 
@@ -79,6 +80,9 @@ func (o Options) stepLines() (lines []string) {
 	add("neighbours", validJSON("settings", settings))
 	if settings.Weights == model.LearnedWeights || o.Tuning != nil && o.Settings.Weights == "" {
 		add("weights", "")
+	}
+	if settings.Ranking == model.BlendRanking {
+		add("blend", "")
 	}
 	for _, export := range o.Exports {
 		add("export", validJSON("exports", export.WithDefaults()))

@@ -13,7 +13,7 @@ import (
 // A sharded build is Prepare, then Shard for each part, then Publish. They share
 // nothing but out. Each may be killed and run again, or run twice at once.
 
-// Prepare reads, tunes and evaluates, and leaves a draft in out for the shards,
+// Prepare reads, tunes, evaluates and fits the blend, and leaves a draft in out for the shards,
 // unless a whole one is there. It returns a manifest only if no shard is needed:
 // a duplicate Job has published meanwhile, or only the data of a revision was damaged.
 func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest, error) {
@@ -50,11 +50,12 @@ func Shard(ctx context.Context, out store.Store, shard revision.Shard, o Options
 			return err
 		}
 		defer data.Close()
-		m, err := model.Train(ctx, data.Model.Interactions, data.Model.Settings, model.Options{Shard: shard.Index, Shards: shard.Count, MaxWork: o.MaxWork})
+		trainer := model.NewTrainer(data.Model, model.Options{Shard: shard.Index, Shards: shard.Count, MaxWork: o.MaxWork})
+		table, err := trainer.TrainTable(ctx, data.Model.Settings)
 		if err != nil {
 			return err
 		}
-		if err := draft.PutShard(ctx, shard, m.Table); err != nil {
+		if err := draft.PutShard(ctx, shard, table); err != nil {
 			return err
 		}
 		_, err = tidyIfFinished(ctx, out) // a pod that outlived its Job must leave no shard behind

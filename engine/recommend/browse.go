@@ -43,7 +43,7 @@ func (r *Recommender) Search(text string, o Options) ([]Result, error) {
 	list.fill(Popular, func(s *selection.Selection) {
 		for i := range r.searchIndex().Matches(text) {
 			k := popular.ranked[i]
-			if float64(k.Score()) < s.Threshold {
+			if s.Best.Full() && float64(k.Score()) < s.Threshold {
 				return
 			}
 			s.Offer(k.Index(), k.Score())

@@ -21,6 +21,14 @@ type Explanation struct {
 	Reasons []Reason
 	// Remainder is the score less the reasons' contributions.
 	Remainder float32
+	// Signals divides the same score among the signals of a blend. It is nil under other rankings.
+	Signals []SignalPart
+}
+
+// SignalPart is what one signal adds to a score.
+type SignalPart struct {
+	Name         string
+	Contribution float32
 }
 
 // Reason is what one item of the history adds to a score.
@@ -37,7 +45,7 @@ func (r *Recommender) explain(page []Result, history matrix.Row, m method, s *se
 	var best topReasons
 	visit, credit := best.consider, (*attribution)(nil)
 	if !r.itemMode() {
-		credit = &attribution{byUser: r.model.Interactions.ByUser, values: values, amounts: s.Zeros(s.Size), shared: map[int32][]share{}}
+		credit = r.newAttribution(values, s)
 		visit = credit.add
 	}
 	explanations := make([]Explanation, len(page))
@@ -84,7 +92,7 @@ func (s *topReasons) explanation(score float32, boost float64, values []float32)
 	if math.Abs(remainder) < roundingError*math.Abs(float64(score)) {
 		remainder = 0
 	}
-	return Explanation{reasons, selection.ToScore(remainder)}
+	return Explanation{Reasons: reasons, Remainder: selection.ToScore(remainder)}
 }
 
 // attribution divides each neighbouring user's term among the items that they share
@@ -96,6 +104,10 @@ type attribution struct {
 	amounts []float64
 	shared  map[int32][]share
 	scratch []share
+}
+
+func (r *Recommender) newAttribution(values []float32, s *selection.Selection) *attribution {
+	return &attribution{byUser: r.model.Interactions.ByUser, values: values, amounts: s.Zeros(s.Size), shared: map[int32][]share{}}
 }
 
 // share is the part of a neighbour's term that goes to one item.

@@ -23,8 +23,6 @@ type method struct {
 // methodFor chooses the way to score the candidates that are open in s.
 func (r *Recommender) methodFor(ctx context.Context, user neighbours.Query, o Options, s *selection.Selection) (method, error) {
 	switch {
-	case o.MinDeviation != nil && !r.predicts():
-		return method{}, invalid("minDeviation", "it applies to predicted ratings, so build the model with ranking: prediction")
 	case user.Row.Len() == 0:
 		return method{score: func(*selection.Selection) {}}, nil
 	case r.predicts():

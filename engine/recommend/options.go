@@ -12,6 +12,8 @@ const (
 	MaxIDs = 10_000
 	// MaxRules bounds Filter, Cap and Boost.
 	MaxRules = 32
+	// maxPagesWithNew bounds Offset where New is set, since each earlier page is then a search of its own.
+	maxPagesWithNew = 100
 )
 
 // Options shape a list. All of them apply before the cut to N, and to the fallback.
@@ -26,6 +28,8 @@ type Options struct {
 	Repeats bool
 	// NoFallback ends the list where the model's own results end.
 	NoFallback bool
+	// New keeps the last so many places of each page for items with few or no users.
+	New int
 	// Filter holds conditions on the catalogue that must all be met, such as
 	// "genre:Comedy|Drama", "brand!=Acme" or "price<20".
 	Filter []string
@@ -59,6 +63,12 @@ func (o *Options) checkLimits() error {
 	}
 	if o.Offset < 0 {
 		return invalid("offset", "must not be negative")
+	}
+	if o.New < 0 || o.New > o.N {
+		return invalid("new", "must be from 0 to n, which is %d", o.N)
+	}
+	if o.New > 0 && o.Offset/o.N >= maxPagesWithNew {
+		return invalid("new", "it applies to the first %d pages", maxPagesWithNew)
 	}
 	for _, option := range [...]struct {
 		name         string

@@ -13,16 +13,14 @@ import (
 type popularityList struct {
 	source Source
 	scores []float32
-	// ranked holds the items with a positive score, best first.
+	// ranked holds every item, best first.
 	ranked []topk.Key
 }
 
 func newPopularityList(source Source, scores []float32) *popularityList {
 	p := &popularityList{source: source, scores: scores}
 	for item, score := range scores {
-		if score > 0 {
-			p.ranked = append(p.ranked, topk.NewKey(score, int32(item)))
-		}
+		p.ranked = append(p.ranked, topk.NewKey(score, int32(item)))
 	}
 	slices.Sort(p.ranked)
 	slices.Reverse(p.ranked)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"sync"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/itemindex"
 	"kindred.dev/kindred/engine/matrix"
@@ -19,6 +20,7 @@ import (
 	"kindred.dev/kindred/engine/predict"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/search"
+	"kindred.dev/kindred/engine/selection"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -33,6 +35,10 @@ const (
 	Popular Source = "popular"
 	// Trending results are scored by their recent activity.
 	Trending Source = "trending"
+	// NewItem results have a place that Options.New keeps for items with few or no users.
+	NewItem Source = "new"
+	// Alike results are scored by the attributes that they share with an item.
+	Alike Source = "alike"
 	// History results are scored by the user's own value.
 	History Source = "history"
 )
@@ -59,6 +65,8 @@ type Recommender struct {
 	searchIndex       func() *search.Index
 	// seenBy has a row for each item: the users who have seen it.
 	seenBy   func() *matrix.CSR
+	ranker   func() *blend.Ranker
+	newItems func() selection.Bitset
 	updaters sync.Pool
 	overlap  func() (*neighbours.Finder, error)
 }
@@ -77,6 +85,8 @@ func New(m *model.Model) *Recommender {
 	r.itemIndex = sync.OnceValue(func() *itemindex.Index { return itemindex.New(m.Table, r.popular().scores, itemindex.DefaultLayout()) })
 	r.searchIndex = sync.OnceValue(r.newSearchIndex)
 	r.seenBy = sync.OnceValue(func() *matrix.CSR { return seenByItem(data) })
+	r.ranker = sync.OnceValue(m.NewRanker)
+	r.newItems = sync.OnceValue(func() selection.Bitset { return newItemsOf(data) })
 	r.updaters.New = func() any { return new(events.Updater) }
 	r.overlap = sync.OnceValues(func() (*neighbours.Finder, error) {
 		measure, err := similarity.Bind(similarity.Config{Name: "jaccard"}, data, matrix.UserMode)
@@ -101,7 +111,9 @@ func (r *Recommender) Prepare() {
 	r.items.Hash()
 	r.users.Hash()
 	r.popular()
-	if r.itemMode() && !r.predicts() {
+	if r.model.Blend != nil {
+		r.ranker().Prepare()
+	} else if r.itemMode() && !r.predicts() {
 		r.itemIndex()
 	}
 }
@@ -119,19 +131,30 @@ func (r *Recommender) predicts() bool { return r.model.Settings.Ranking == model
 // Recommend lists the best items for a user.
 // Popular items fill the places that the model cannot.
 func (r *Recommender) Recommend(ctx context.Context, user User, o Options) ([]Result, error) {
+	if o.MinDeviation != nil && !r.predicts() {
+		return nil, invalid("minDeviation", "it applies to predicted ratings, so build the model with ranking: prediction")
+	}
 	list, err := r.items.newList(o)
 	if err != nil {
 		return nil, err
 	}
 	defer list.release()
 	list.excludeSeen(user.profile.Seen)
+	if r.model.Blend != nil {
+		return r.recommendBlend(list, user, o)
+	}
 	method, err := r.methodFor(ctx, user.Query, o, list.Selection)
 	if err != nil {
 		return nil, err
 	}
-	list.fill(Neighbours, method.score)
-	if !o.NoFallback && o.MinDeviation == nil {
-		r.popular().fill(list)
+	fallback := !o.NoFallback && o.MinDeviation == nil
+	list.fillWithNew(o, r.newItems, method.score, func() {
+		if list.fill(Neighbours, method.score); fallback {
+			r.popular().fill(list)
+		}
+	})
+	if fallback && o.Only != nil {
+		list.fill(Popular, offerUnscored)
 	}
 	page := list.page()
 	if o.Explain {

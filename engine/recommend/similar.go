@@ -1,6 +1,8 @@
 package recommend
 
 import (
+	"kindred.dev/kindred/engine/blend"
+	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/selection"
@@ -11,16 +13,57 @@ import (
 // negative, and are found on demand in the other. Popular items fill up a list of items.
 func (r *Recommender) Similar(mode matrix.Mode, i int32, o Options) ([]Result, error) {
 	if mode == matrix.ItemMode && r.isPrivate(i) {
-		return r.listRow(mode, i, matrix.Row{}, true, o)
+		return r.listRow(mode, i, Neighbours, matrix.Row{}, true, o)
 	}
 	if mode == r.model.Settings.Mode {
-		return r.listRow(mode, i, r.model.Table.Row(i), true, o)
+		return r.listRow(mode, i, Neighbours, r.model.Table.Row(i), true, o)
 	}
 	finder, err := r.model.Finder(mode)
 	if err != nil {
 		return nil, err
 	}
-	return r.listRow(mode, i, finder.Nearest(r.stored(mode, i), r.model.Settings.K), true, o)
+	return r.listRow(mode, i, Neighbours, finder.Nearest(r.stored(mode, i), r.model.Settings.K), true, o)
+}
+
+// Relation is a way in which items are similar.
+type Relation string
+
+// The relations. The empty one is Together or, for an item that has no such neighbours, Alike.
+const (
+	ByTogether Relation = "together"
+	ByNext     Relation = "next"
+	ByAlike    Relation = "alike"
+)
+
+// SimilarItems lists the items that are had together with an item, that come next after it, or that are like it.
+func (r *Recommender) SimilarItems(item int32, by Relation, o Options) ([]Result, error) {
+	var tables [blend.Tables]*matrix.CSR
+	if r.model.Blend != nil {
+		tables = r.model.Blend.Tables
+	}
+	if by == "" && tables[blend.Alike] != nil && !r.hasNeighbours(item) {
+		by = ByAlike
+	}
+	switch {
+	case by == "" || by == ByTogether:
+		return r.Similar(matrix.ItemMode, item, o)
+	case by == ByNext && tables[blend.Next] != nil:
+		return r.listRow(matrix.ItemMode, item, Neighbours, tables[blend.Next].Row(item), true, o)
+	case by == ByAlike && tables[blend.Alike] != nil:
+		return r.listRow(matrix.ItemMode, item, Alike, tables[blend.Alike].Row(item), true, o)
+	case by == ByNext:
+		return nil, fault.New(fault.InvalidSettings, "this model cannot tell what comes next: that needs a data set with times, and ranking: blend")
+	case by == ByAlike:
+		return nil, fault.New(fault.InvalidSettings, "this model cannot tell which items are alike: that needs a catalogue, and ranking: blend")
+	}
+	return nil, invalid("by", "%q is none of together, next and alike", by)
+}
+
+func (r *Recommender) hasNeighbours(item int32) bool {
+	if r.itemMode() && r.model.Table.Size(item) == 0 {
+		return false
+	}
+	return r.model.Interactions.ByItem().Size(item) > 0 && !r.isPrivate(item)
 }
 
 // Signed is Similar over every row whose similarity to row i is defined, zero and negative ones too.
@@ -33,14 +76,14 @@ func (r *Recommender) Signed(mode matrix.Mode, i int32, o Options) ([]Result, er
 	finder.Scan(r.stored(mode, i), func(row int32, s float32) {
 		all.Index, all.Values = append(all.Index, row), append(all.Values, s)
 	})
-	return r.listRow(mode, i, all, false, o)
+	return r.listRow(mode, i, Neighbours, all, false, o)
 }
 
 func (r *Recommender) stored(mode matrix.Mode, i int32) neighbours.Query {
 	return neighbours.Query{Self: i, Row: r.model.Interactions.Rows(mode).Row(i)}
 }
 
-func (r *Recommender) listRow(mode matrix.Mode, i int32, row matrix.Row, bestFirst bool, o Options) ([]Result, error) {
+func (r *Recommender) listRow(mode matrix.Mode, i int32, source Source, row matrix.Row, bestFirst bool, o Options) ([]Result, error) {
 	corpus := r.items
 	if mode == matrix.UserMode {
 		corpus = r.users
@@ -51,7 +94,7 @@ func (r *Recommender) listRow(mode matrix.Mode, i int32, row matrix.Row, bestFir
 	}
 	defer list.release()
 	list.Open.Remove(i)
-	list.fill(Neighbours, func(s *selection.Selection) { s.OfferRow(row, bestFirst) })
+	list.fill(source, func(s *selection.Selection) { s.OfferRow(row, bestFirst) })
 	if corpus == r.items && !o.NoFallback {
 		r.popular().fill(list)
 	}

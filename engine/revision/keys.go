@@ -20,6 +20,7 @@ const (
 	seenPart    = "seen"
 	logPart     = "log"
 	tablePart   = "table"
+	blendPart   = "blend"
 	trendPart   = "trend"
 	catalogPart = "catalog"
 	exportPart  = "export"

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
@@ -52,6 +53,8 @@ type Manifest struct {
 	Rules events.Rules `json:"rules,omitzero"`
 	// Inactive counts the users and items that have an id but no interaction, and so are not in Counts.
 	Inactive Counts `json:"inactive,omitzero"`
+	// Blend says how the blend was fitted, under that ranking.
+	Blend *blend.Summary `json:"blend,omitempty"`
 	// NotEvaluated says why there is no Evaluation.
 	NotEvaluated string `json:"notEvaluated,omitempty"`
 	// Tuned says that a search chose some of the settings.
@@ -101,6 +104,7 @@ type Seconds struct {
 	Read       float64 `json:"read"`
 	Tune       float64 `json:"tune,omitempty"`
 	Evaluate   float64 `json:"evaluate,omitempty"`
+	Blend      float64 `json:"blend,omitempty"`
 	Neighbours float64 `json:"neighbours"`
 	Export     float64 `json:"export,omitempty"`
 	Write      float64 `json:"write"`
@@ -108,7 +112,7 @@ type Seconds struct {
 
 // Total is the time of all steps.
 func (s Seconds) Total() float64 {
-	return s.Read + s.Tune + s.Evaluate + s.Neighbours + s.Export + s.Write
+	return s.Read + s.Tune + s.Evaluate + s.Blend + s.Neighbours + s.Export + s.Write
 }
 
 // Object is one file of a revision.
@@ -156,6 +160,9 @@ func (m *Manifest) Describe(of *model.Model) {
 	m.Counts = Counts{Users: users, Items: items, Interactions: r.ByUser.Entries()}
 	m.Inactive, m.Rules = Counts{Users: r.Users.Len() - users, Items: r.Items.Len() - items}, of.Rules
 	m.Settings, m.Scale, m.Transform = of.Settings, r.Scale, r.Transform
+	if of.Blend != nil {
+		m.Blend = &of.Blend.Summary
+	}
 	m.Created, m.Objects = time.Now().UTC(), nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
@@ -90,7 +91,15 @@ func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool
 	part(trendPart, false, func(d *decoder) { ratings.Trend = d.numbers(next[float32](d), n.Items) })
 	part(catalogPart, false, func(d *decoder) { m.Catalog = d.catalog(n.Items) })
 	part(seenPart, false, func(d *decoder) { ratings.Seen = d.seen(n.Users, n.Items) })
-	part(logPart, false, func(d *decoder) { m.Log = d.log(n.Users, n.Items, len(manifest.Rules.Kinds)) })
+	blends := manifest.Settings.Ranking == model.BlendRanking
+	part(logPart, blends, func(d *decoder) { m.Log = d.log(n.Users, n.Items, len(manifest.Rules.Kinds)) })
+	if blends {
+		m.Blend = &blend.Model{}
+		part(blendPart, true, func(d *decoder) { d.blend(m.Blend, n.Items) })
+		for signal := range blend.Tables {
+			part(signalPart(signal), false, func(d *decoder) { m.Blend.Tables[signal] = d.table(n.Items) })
+		}
+	}
 	if err := group.Wait(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}

@@ -48,6 +48,9 @@ func dataParts(m *model.Model) map[string]pieces {
 	if m.Log != nil {
 		parts[logPart] = encode(logArrays(m.Log)...)
 	}
+	if m.Blend != nil {
+		addBlendParts(parts, m.Blend)
+	}
 	if r.Trend != nil {
 		parts[trendPart] = encode(bytesOf(r.Trend))
 	}

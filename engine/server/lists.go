@@ -108,7 +108,11 @@ func (c *call) similarItems() error {
 	if err != nil {
 		return err
 	}
-	return c.similar(matrix.ItemMode, item)
+	by := recommend.Relation(c.relation)
+	if err := c.queueIf(c.model.Settings.Mode != matrix.ItemMode && by != recommend.ByNext && by != recommend.ByAlike); err != nil {
+		return err
+	}
+	return c.list(c.recommender.SimilarItems(item, by, c.options))
 }
 
 func (c *call) similarUsers() error {
@@ -116,14 +120,10 @@ func (c *call) similarUsers() error {
 	if err != nil {
 		return err
 	}
-	return c.similar(matrix.UserMode, user.Self)
-}
-
-func (c *call) similar(mode matrix.Mode, row int32) error {
-	if err := c.queueIf(mode != c.model.Settings.Mode); err != nil {
+	if err := c.queueIf(c.model.Settings.Mode != matrix.UserMode); err != nil {
 		return err
 	}
-	return c.list(c.recommender.Similar(mode, row, c.options))
+	return c.list(c.recommender.Similar(matrix.UserMode, user.Self, c.options))
 }
 
 func (c *call) audience() error {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -74,10 +75,13 @@ func (m *metrics) observer(route string) func(status int, took time.Duration) {
 }
 
 func (m *metrics) countList(results []recommend.Result) {
+	has := func(source recommend.Source) bool {
+		return slices.ContainsFunc(results, func(r recommend.Result) bool { return r.Source == source })
+	}
 	switch {
-	case len(results) == 0 || results[len(results)-1].Source != recommend.Popular:
+	case !has(recommend.Popular):
 		m.personal.Inc()
-	case results[0].Source != recommend.Popular:
+	case has(recommend.Neighbours):
 		m.mixed.Inc()
 	default:
 		m.fallback.Inc()

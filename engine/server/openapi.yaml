@@ -27,6 +27,7 @@ paths:
         - {name: fallback, in: query, schema: {$ref: "#/components/schemas/fallback"}}
         - {name: explain, in: query, schema: {$ref: "#/components/schemas/explain"}}
         - {name: minDeviation, in: query, schema: {$ref: "#/components/schemas/minDeviation"}}
+        - {name: new, in: query, schema: {$ref: "#/components/schemas/new"}}
       responses: &list
         "200":
           description: A page of the list.
@@ -60,6 +61,7 @@ paths:
                 fallback: {$ref: "#/components/schemas/fallback"}
                 explain: {$ref: "#/components/schemas/explain"}
                 minDeviation: {$ref: "#/components/schemas/minDeviation"}
+                new: {$ref: "#/components/schemas/new"}
       responses: *list
 
   /v1/recommendations:
@@ -89,6 +91,7 @@ paths:
                 "n": {$ref: "#/components/schemas/n"}
                 only: {$ref: "#/components/schemas/only"}
                 repeats: {$ref: "#/components/schemas/repeats"}
+                new: {$ref: "#/components/schemas/new"}
       responses: *list
 
   /v1/rank:
@@ -117,9 +120,10 @@ paths:
   /v1/items/{id}/similar:
     get:
       operationId: similarItems
-      summary: An item's nearest items, of which the model has k.
+      summary: The items that go with an item, come next after it, or are like it.
       parameters: [*id, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
-        {name: fallback, in: query, schema: &noFallback {type: boolean, default: false, description: Fill the list with popular items.}}]
+        {name: fallback, in: query, schema: &noFallback {type: boolean, default: false, description: Fill the list with popular items.}},
+        {name: by, in: query, schema: {$ref: "#/components/schemas/by"}}]
       responses: &listOrMissing
         <<: *list
         "404": *problem
@@ -136,6 +140,7 @@ paths:
               properties:
                 <<: *itemOptions
                 fallback: *noFallback
+                by: {$ref: "#/components/schemas/by"}
       responses: *listOrMissing
 
   /v1/users/{id}/predictions/{item}:
@@ -370,6 +375,10 @@ components:
     fallback: {type: boolean, default: true, description: Fill the list with popular items.}
     explain: {type: boolean, default: false, description: Say why each result is listed.}
     minDeviation: {type: number, description: "With ranking by prediction, list only items predicted more than this above the mean."}
+    new: {type: integer, minimum: 0, maximum: 1000, default: 0, description: The places at the end of each page that are kept for items with few or no users.}
+    by:
+      {type: string, enum: [together, next, alike],
+       description: "Had by the same users, had soon afterwards, or alike in attributes and title. Without it: together or, if there are none, alike."}
     user: {type: string, description: The user whose stored history counts.}
     history:
       type: array
@@ -381,7 +390,9 @@ components:
         required: [item]
         properties:
           item: {type: string}
-          value: {type: number, minimum: -1.0e+12, maximum: 1.0e+12, description: "A rating or count. Without one, the item counts as liked."}
+          value: {type: number, minimum: -1.0e+12, maximum: 1.0e+12, description: "A rating or a quantity. Without one, the item counts as liked."}
+          event: {type: string, description: "The kind of event, as the data set names it."}
+          time: {description: "RFC 3339, or Unix seconds. Without it, the event has just happened.", oneOf: [{type: string, format: date-time}, {type: number}]}
 
     List:
       type: object
@@ -400,7 +411,7 @@ components:
           title: {type: string}
           attributes: {type: object, additionalProperties: {type: array, items: {type: string}}}
         score: {type: number, description: Comparable only among the results of one source in one list.}
-        source: {type: string, enum: [neighbours, popular, trending, history, unknown]}
+        source: {type: string, enum: [neighbours, popular, trending, new, alike, history, unknown]}
         explanation: {$ref: "#/components/schemas/Explanation"}
     Explanation:
       type: object
@@ -421,6 +432,10 @@ components:
               value: {type: number, description: The item's value in the history.}
               contribution: {type: number}
         remainder: {type: number}
+        signals:
+          type: object
+          description: Under ranking by blend, the same score divided among its signals, such as next, repeat, popular and trending.
+          additionalProperties: {type: number}
     Prediction:
       type: object
       additionalProperties: false
@@ -472,6 +487,13 @@ components:
             from: {type: string, format: date-time, description: The cut-off of a split by date.}
             sampled: {type: boolean, description: The model that was measured had learnt from only some of the users.}
             notes: {type: array, items: {type: string}}
+        blend:
+          type: object
+          description: Under ranking by blend, how it was fitted.
+          properties:
+            cases: {type: integer, description: "The examples that fitted the weights. With 0, they are the defaults."}
+            shares: &shares {type: object, additionalProperties: {type: number}, description: Each signal's part in the best scores.}
+            repeatShares: *shares
         fields: {type: array, items: {type: string}, description: The catalogue's fields.}
         trending: {type: boolean, description: Whether /v1/trending answers.}
         listUsers: {type: boolean, description: Whether the routes that list users answer.}

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
@@ -98,8 +99,9 @@ func (c *call) modelCard() error {
 		Dataset    map[string]string `json:"dataset"`
 		Scale      matrix.Scale      `json:"scale"`
 		Evaluation *quality.Result   `json:"evaluation,omitempty"`
+		Blend      *blend.Summary    `json:"blend,omitempty"`
 		Fields     []string          `json:"fields"`
 		Trending   bool              `json:"trending"`
 		ListUsers  bool              `json:"listUsers"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, fields, c.model.Interactions.Trend != nil, c.ListUsers})
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers})
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-faster/jx"
-
-	"kindred.dev/kindred/engine/recommend"
 )
 
 // parameter reads one value in either of its forms.
@@ -25,6 +23,7 @@ type parameter struct {
 var parameters = map[string]parameter{
 	"n":       count(1, maxN, func(c *call, n int) { c.options.N = n }),
 	"offset":  count(0, maxOffset, func(c *call, n int) { c.options.Offset = n }),
+	"new":     count(0, maxN, func(c *call, n int) { c.options.New = n }),
 	"exclude": texts(splitIDs, func(c *call) *[]string { return &c.options.Exclude }),
 	"only":    texts(splitIDs, func(c *call) *[]string { return &c.options.Only }),
 	"items":   texts(splitIDs, func(c *call) *[]string { return &c.options.Only }),
@@ -39,6 +38,7 @@ var parameters = map[string]parameter{
 
 	"minDeviation": literal("a number", parseFinite, func(c *call, least float64) { c.options.MinDeviation = &least }),
 	"user":         text(func(c *call) *string { return &c.user }),
+	"by":           text(func(c *call) *string { return &c.relation }),
 	"q":            text(func(c *call) *string { return &c.search }),
 	"history":      {json: readHistory},
 }
@@ -149,39 +149,4 @@ func splitNames(c *call, text string) []string {
 		return []string{text}
 	}
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
-}
-
-func readHistory(c *call, d *jx.Decoder) error {
-	const example = `must be like [{"item": "50", "value": 5}]`
-	if d.Next() != jx.Array {
-		return fmt.Errorf("%s, but is a JSON %s", example, d.Next())
-	}
-	for events, _ := d.ArrIter(); events.Next(); {
-		event, err := readEvent(d)
-		if err != nil {
-			return fmt.Errorf("%s, but event %d %w", example, len(c.history)+1, err)
-		}
-		c.history = append(c.history, event)
-	}
-	return nil
-}
-
-func readEvent(d *jx.Decoder) (event recommend.Event, err error) {
-	if d.Next() != jx.Object {
-		return event, fmt.Errorf("is a JSON %s", d.Next())
-	}
-	for members, _ := d.ObjIter(); err == nil && members.Next(); {
-		switch name, kind := members.Key(), d.Next(); {
-		case string(name) == "item" && kind == jx.String:
-			event.Item, err = d.Str()
-		case string(name) == "value" && kind == jx.Number:
-			value, _ := strconv.ParseFloat(rawValue(d), 64) // too great a number is infinite, and refused as such
-			event.Value = &value
-		case string(name) == "value" && kind == jx.Null:
-			err = d.Skip()
-		default:
-			err = fmt.Errorf("has %.40q as a JSON %s", name, kind)
-		}
-	}
-	return event, err
 }

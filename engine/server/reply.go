@@ -109,5 +109,14 @@ func (c *call) writeExplanation(why *recommend.Explanation) {
 		r.raw("}")
 	}
 	r.number(`],"remainder":`, why.Remainder)
+	if why.Signals != nil {
+		r.raw(`,"signals":{`)
+		for _, part := range why.Signals {
+			r.element("")
+			r.StrEscape(part.Name)
+			r.number(":", part.Contribution)
+		}
+		r.raw("}")
+	}
 	r.raw("}")
 }

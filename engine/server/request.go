@@ -19,11 +19,12 @@ import (
 
 // request holds the parameters of every route, from the query or from a JSON body.
 type request struct {
-	ids     pathIDs
-	options recommend.Options
-	user    string
-	history []recommend.Event
-	search  string
+	ids      pathIDs
+	options  recommend.Options
+	user     string
+	history  []recommend.Event
+	relation string
+	search   string
 	// listsUsers says that the list holds users.
 	listsUsers bool
 	// fieldNames are as the request gave them.

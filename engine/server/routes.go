@@ -41,13 +41,13 @@ var (
 
 var routes = withPostForms([]route{
 	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen,
-		parameters: slices.Concat(itemParameters, personalParameters)},
+		parameters: slices.Concat(itemParameters, personalParameters, []string{"new"})},
 	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen,
-		parameters: slices.Concat([]string{"user", "history"}, itemParameters, personalParameters)},
+		parameters: slices.Concat([]string{"user", "history", "new"}, itemParameters, personalParameters)},
 	{method: post, path: "/v1/rank", answer: (*call).rank, defaults: recommend.Options{Repeats: true},
 		parameters: slices.Concat([]string{"items", "user", "history", "n", "offset", "exclude"}, catalogParameters, personalParameters)},
 	{method: get, path: "/v1/items/{id}/similar", answer: (*call).similarItems, defaults: recommend.Options{N: 10, NoFallback: true},
-		parameters: slices.Concat(itemParameters, []string{"fallback"})},
+		parameters: slices.Concat(itemParameters, []string{"fallback", "by"})},
 	{method: get, path: "/v1/users/{id}/predictions/{item}", answer: (*call).prediction},
 	{method: get, path: "/v1/popular", answer: (*call).popular, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},
 	{method: get, path: "/v1/trending", answer: (*call).trending, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},

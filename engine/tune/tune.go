@@ -210,7 +210,7 @@ type scorer struct {
 func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
 	if b.split == nil || b.split.Train.Interactions.Transform != p.values {
 		b.split = b.raw.Transformed(p.values)
-		b.trainer = model.NewTrainer(b.split.Train.Interactions, model.Options{MaxWork: b.maxWork})
+		b.trainer = model.NewTrainer(b.split.Train, model.Options{MaxWork: b.maxWork})
 		b.defaultLambda = weights.DefaultLambda(b.split.Train.Interactions)
 	}
 	trial := Trial{Settings: p.Settings, Values: p.values}
@@ -235,6 +235,5 @@ func (b *scorer) score(ctx context.Context, s model.Settings) (quality.Metrics, 
 	if err != nil {
 		return nil, err
 	}
-	m.Rules, m.Log, m.Catalog = b.split.Train.Rules, b.split.Train.Log, b.split.Train.Catalog
 	return b.split.Score(ctx, m)
 }

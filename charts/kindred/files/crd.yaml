@@ -1610,9 +1610,11 @@ spec:
                     type: string
                 type: object
               ranking:
-                description: 'Whether items are ordered by the sum over neighbours,
-                  or by predicted rating. Default: sum.'
+                description: |-
+                  Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
+                  neighbours, or by predicted rating. Default: sum.
                 enum:
+                - blend
                 - sum
                 - prediction
                 type: string
@@ -3416,9 +3418,11 @@ spec:
                               type: string
                           type: object
                         ranking:
-                          description: 'Whether items are ordered by the sum over
-                            neighbours, or by predicted rating. Default: sum.'
+                          description: |-
+                            Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
+                            neighbours, or by predicted rating. Default: sum.
                           enum:
+                          - blend
                           - sum
                           - prediction
                           type: string

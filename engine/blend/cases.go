@@ -1,0 +1,139 @@
+package blend
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"kindred.dev/kindred/engine/events"
+	"kindred.dev/kindred/engine/matrix"
+)
+
+// fitCase is a history, and what its user liked next.
+type fitCase struct {
+	user         int32
+	stored, sent events.History
+	// known holds all the events that came before, of which a visitor's case shows only a few.
+	known   events.History
+	targets []int32
+}
+
+// caseMaker gathers cases, a user at a time.
+type caseMaker struct {
+	data   Data
+	reader *historyReader
+	user   int32
+	row    matrix.Row
+	// random is seeded by the user's id, so that their cases depend on nobody else.
+	random *rand.Rand
+	source *rand.PCG
+	cases  []keyedCase
+}
+
+type keyedCase struct {
+	fitCase
+	key uint64
+}
+
+func newCaseMaker(d Data) *caseMaker {
+	source := rand.NewPCG(0, 0)
+	return &caseMaker{data: d, reader: newHistoryReader(d.Rules, d.Interactions.Items.Len()), random: rand.New(source), source: source}
+}
+
+func (c *caseMaker) begin(user int32) {
+	c.user, c.row = user, c.data.Interactions.ByUser.Row(user)
+	c.source.Seed(xxh3.HashString(c.data.Interactions.Users.At(user)), 1)
+}
+
+// addLaterEvents makes the cases of a user whose events from start on are after the cut.
+func (c *caseMaker) addLaterEvents(user int32, h events.History, start int) {
+	c.begin(user)
+	earlier := h.Slice(0, start)
+	// A list for a stored user, or for a stranger, must serve until the next build.
+	if start > 0 || c.random.IntN(4) == 0 {
+		c.add(fitCase{stored: earlier, known: earlier, targets: c.targets(c.likedItems(h.Slice(start, h.Len())))})
+	}
+	// A request with a history asks for the next basket, and sometimes for what follows too.
+	var baskets []int
+	for i := max(1, start); i < h.Len(); i++ {
+		if h.Times[i] != h.Times[i-1] {
+			baskets = append(baskets, i)
+		}
+	}
+	c.random.Shuffle(len(baskets), func(i, j int) { baskets[i], baskets[j] = baskets[j], baskets[i] })
+	for _, from := range baskets[:min(len(baskets), casesPerUser)] {
+		known := h.Slice(0, from)
+		next := fitCase{known: known, targets: c.targets(c.likedItems(h.Slice(from, h.Before(h.Times[from]+1))))}
+		if c.random.IntN(4) == 0 {
+			next.targets = c.targets(c.likedItems(h.Slice(from, h.Len())))
+		}
+		if from > start && c.random.IntN(2) == 0 {
+			next.stored, next.sent = earlier, h.Slice(start, from)
+		} else {
+			// Callers often send only the latest events, and without their times.
+			next.sent = h.Slice(max(0, from-1<<c.random.IntN(6)), from)
+			next.sent.Times = nil
+		}
+		c.add(next)
+	}
+}
+
+// visitor returns the case of someone who sends a few of their events.
+func (c *caseMaker) visitor(known events.History, length int, targets []int32) fitCase {
+	var few events.History
+	chosen := c.random.Perm(known.Len())[:length]
+	if c.data.Rules.Timed() && c.random.IntN(2) == 0 {
+		for i := range chosen {
+			chosen[i] = i // a new visitor has only their first events to send
+		}
+	}
+	for _, i := range slices.Sorted(slices.Values(chosen)) {
+		few.Append(known.Slice(i, i+1))
+	}
+	if few.Times = nil; c.data.Rules.Timed() {
+		return fitCase{sent: few, known: known, targets: targets}
+	}
+	return fitCase{stored: few, known: known, targets: targets} // data without times can teach nothing about order
+}
+
+func (c *caseMaker) likedItems(h events.History) (items []int32) {
+	c.reader.begin(c.row)
+	defer c.reader.end(c.row)
+	for _, i := range c.reader.likes(&h) {
+		items = append(items, h.Items[i])
+	}
+	return items
+}
+
+// targets returns at most maxTargets of some items, each once.
+func (c *caseMaker) targets(items []int32) []int32 {
+	slices.Sort(items)
+	items = slices.Compact(items)
+	c.random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return slices.Clone(items[:min(len(items), maxTargets)])
+}
+
+func (c *caseMaker) add(f fitCase) {
+	if f.user = c.user; len(f.targets) > 0 {
+		c.cases = append(c.cases, keyedCase{f, c.random.Uint64()})
+	}
+	if len(c.cases) >= 2*maxCases {
+		c.prune()
+	}
+}
+
+func (c *caseMaker) prune() {
+	slices.SortFunc(c.cases, func(a, b keyedCase) int { return cmp.Compare(a.key, b.key) })
+	c.cases = c.cases[:min(len(c.cases), maxCases)]
+}
+
+// sample returns at most maxCases of the cases, in random order.
+func (c *caseMaker) sample() (cases []fitCase) {
+	c.prune()
+	for _, keyed := range c.cases {
+		cases = append(cases, keyed.fitCase)
+	}
+	return cases
+}

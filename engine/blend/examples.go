@@ -1,0 +1,202 @@
+package blend
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"kindred.dev/kindred/engine/events"
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parallel"
+	"kindred.dev/kindred/engine/selection"
+)
+
+// The candidates of an example, beside its targets. The best items are all there. The others are
+// an importance sample, which estimates their part of the softmax's denominator.
+const (
+	bestCandidates     = 48
+	personalCandidates = 32
+	otherCandidates    = 24
+	maxCandidates      = maxTargets + bestCandidates + personalCandidates + otherCandidates
+)
+
+// tailWeight is how much a candidate counts unless it is among the best. Only the top of a list is
+// ever seen, and a plain likelihood would spend the weights on the order of all the rest.
+const tailWeight = 0.2
+
+// example is a case, cut down to what its likelihood needs.
+type example struct {
+	items   []ItemFeatures
+	entries []EntryFeatures
+	whole   historyFeatures
+	// candidates starts with the targets. Each has the weight of counts[i] items.
+	candidates []int32
+	counts     []float32
+	targets    int
+	// Each row has the entries of columns and values up to its end.
+	rows    []exampleRow
+	columns []uint8
+	values  []float32
+}
+
+// weight is the mean weight of the targets.
+func (e *example) weight() (sum float64) {
+	for _, count := range e.counts[:e.targets] {
+		sum += float64(count)
+	}
+	return sum / float64(e.targets)
+}
+
+type exampleRow struct {
+	signal     Signal
+	entry, end int32
+}
+
+// makeExamples scores the cases with r, for lists with or without repeats. Cases whose targets
+// cannot be in such a list are left out.
+func makeExamples(ctx context.Context, d Data, r *Ranker, main MainTable, cases []fitCase, repeats bool) ([]example, error) {
+	items := len(r.model.Items)
+	cumulative, total := make([]float64, items), 0.0
+	for item, base := range r.profiles[0]().bases {
+		total += float64(base)
+		cumulative[item] = total
+	}
+	examples := make([]example, len(cases))
+	err := parallel.Each(ctx, len(cases), 16, func() func(int) {
+		m := &exampleMaker{selection: selection.New(items), cumulative: cumulative, columns: make([]uint8, items), source: rand.NewPCG(0, 0)}
+		return func(i int) {
+			c := &cases[i]
+			m.selection.Open.Fill(items)
+			if !repeats {
+				closeSeen(m.selection, d.Rules, &c.known)
+			}
+			targets := slices.DeleteFunc(slices.Clone(c.targets), func(item int32) bool { return !m.selection.Open.Has(item) })
+			if len(targets) == 0 {
+				return
+			}
+			q := r.Query(c.userOf(d, main), repeats)
+			defer q.Release()
+			m.source.Seed(uint64(i), 2)
+			examples[i] = m.example(q, targets)
+		}
+	})
+	return slices.DeleteFunc(examples, func(e example) bool { return e.targets == 0 }), err
+}
+
+func (c *fitCase) userOf(d Data, main MainTable) *User {
+	user := User{Stored: c.stored, Sent: c.sent, Row: d.Interactions.ByUser.Row(c.user)}
+	if main.Nearest != nil {
+		user.Neighbours = main.Nearest(c.user, rowOf(user))
+	}
+	return &user
+}
+
+// rowOf returns the entries of a user's row that their events have.
+func rowOf(user User) (row matrix.Row) {
+	items := slices.Concat(user.Stored.Items, user.Sent.Items)
+	slices.Sort(items)
+	for _, item := range slices.Compact(items) {
+		if value, ok := user.Row.Find(item); ok {
+			row.Index, row.Values = append(row.Index, item), append(row.Values, value)
+		}
+	}
+	return row
+}
+
+type exampleMaker struct {
+	selection *selection.Selection
+	// cumulative holds the running sum of the items' bases.
+	cumulative []float64
+	// columns holds each candidate's place plus one, and is 0 between examples.
+	columns []uint8
+	source  *rand.PCG
+	scratch example
+}
+
+func closeSeen(s *selection.Selection, rules *events.Rules, h *events.History) {
+	for i, item := range h.Items {
+		if rules.Kind(h.Kind(i)).Seen {
+			s.Open.Remove(item)
+		}
+	}
+}
+
+func (m *exampleMaker) example(q *Query, targets []int32) example {
+	e := example{items: q.ranker.model.Items, whole: q.whole, targets: len(targets), candidates: make([]int32, 0, maxCandidates), counts: make([]float32, 0, maxCandidates)}
+	m.chooseCandidates(&e, q, targets)
+	s := &m.scratch
+	s.entries, s.rows, s.columns, s.values = s.entries[:0], s.rows[:0], s.columns[:0], s.values[:0]
+	places := make([]int32, len(q.entries))
+	for _, t := range q.terms {
+		start := len(s.columns)
+		for i, item := range t.Index {
+			if column := m.columns[item]; column > 0 {
+				s.columns, s.values = append(s.columns, column-1), append(s.values, t.scale*t.Values[i])
+			}
+		}
+		if len(s.columns) == start {
+			continue
+		}
+		if places[t.entry] == 0 {
+			s.entries = append(s.entries, q.entries[t.entry].features)
+			places[t.entry] = int32(len(s.entries))
+		}
+		s.rows = append(s.rows, exampleRow{t.signal, places[t.entry] - 1, int32(len(s.columns))})
+	}
+	for _, item := range e.candidates {
+		m.columns[item] = 0
+	}
+	e.entries, e.rows, e.columns, e.values = slices.Clone(s.entries), slices.Clone(s.rows), slices.Clone(s.columns), slices.Clone(s.values)
+	return e
+}
+
+func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
+	s := m.selection
+	add := func(item int32, count float64) {
+		e.candidates, e.counts = append(e.candidates, item), append(e.counts, float32(count*tailWeight))
+		m.columns[item] = uint8(len(e.candidates))
+		s.Open.Remove(item)
+	}
+	s.Begin(bestCandidates)
+	q.Offer(s, true)
+	for _, item := range targets {
+		add(item, 1)
+	}
+	for _, key := range s.Best.Sorted() {
+		if m.columns[key.Index()] == 0 {
+			add(key.Index(), 1)
+		}
+		e.counts[m.columns[key.Index()]-1] = 1
+	}
+
+	// Systematic sampling, in proportion to the score. An item that is drawn stands for 1/(its chance) items.
+	random := rand.New(m.source)
+	personal := q.personalItems()
+	var total float64
+	for _, item := range personal {
+		if s.Open.Has(item) {
+			total += float64(q.Score(item))
+		}
+	}
+	stride := total / (personalCandidates - 1)
+	left := stride * random.Float64()
+	for _, item := range personal {
+		if !s.Open.Has(item) {
+			continue
+		}
+		score := float64(q.Score(item))
+		if left -= score; left < 0 {
+			add(item, max(1, stride/score))
+			left = math.Mod(left, stride) + stride
+		}
+	}
+	stride = m.cumulative[len(m.cumulative)-1] / otherCandidates
+	for i, start := 0, random.Float64(); i < otherCandidates; i++ {
+		item := int32(min(sort.SearchFloat64s(m.cumulative, (start+float64(i))*stride), len(m.cumulative)-1))
+		if s.Open.Has(item) && !q.Personal(item) {
+			add(item, max(1, stride/float64(q.ranker.profiles[0]().bases[item])))
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package blend
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"kindred.dev/kindred/engine/events"
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
+)
+
+// MainTable is the table of the declared measure, as a signal. The zero value is none.
+type MainTable struct {
+	// ByItem holds what each item of a history adds to the candidates, in item mode.
+	ByItem *matrix.CSR
+	// Users holds the users of each item, in item mode.
+	Users *matrix.CSR
+	// ByUser holds each user's items, in user mode. User.Neighbours chooses among them.
+	ByUser *matrix.CSR
+	// Nearest finds a user's neighbours in user mode. Self is their row in ByUser, or −1. Only Train calls it.
+	Nearest func(self int32, row matrix.Row) matrix.Row
+}
+
+// Ranker scores items with a model. It is safe for concurrent use.
+type Ranker struct {
+	model  *Model
+	rules  *events.Rules
+	now    int64
+	tables [personal]*matrix.CSR
+	main   MainTable
+	// inverseUnits bring each table to one scale.
+	inverseUnits [personal]float32
+	profiles     [2]func() *profile
+	queries      sync.Pool
+}
+
+// profile is a set of weights, with what they make of each item.
+type profile struct {
+	weights            *Weights
+	multipliers, bases []float32
+	// byBase holds every item, the greatest base first.
+	byBase []topk.Key
+}
+
+// NewRanker returns the ranker of a model that was built under some rules.
+func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
+	r := &Ranker{model: m, rules: rules, now: rules.Newest, main: main}
+	copy(r.tables[:], m.Tables[:])
+	r.tables[Main] = main.ByItem
+	for signal, table := range r.tables {
+		if r.inverseUnits[signal] = 1; table != nil {
+			r.inverseUnits[signal] /= unitOf(table, func(item int32) float64 { return math.Exp(float64(m.Items[item][itemUsers])) })
+		}
+	}
+	for i := range r.profiles {
+		r.profiles[i] = sync.OnceValue(func() *profile { return newProfile(&m.Weights[i], m.Items) })
+	}
+	r.queries.New = func() any {
+		return &Query{ranker: r, reader: newHistoryReader(rules, len(m.Items)), sums: make([]float32, len(m.Items)), listed: selection.NewBitset(len(m.Items))}
+	}
+	return r
+}
+
+// Prepare does the work that the first queries would.
+func (r *Ranker) Prepare() {
+	for _, profile := range r.profiles {
+		profile()
+	}
+}
+
+func newProfile(w *Weights, items []ItemFeatures) *profile {
+	p := &profile{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items)), byBase: make([]topk.Key, len(items))}
+	for item := range items {
+		p.multipliers[item], p.bases[item] = logLinear(w.Multiplier[:], items[item][:]), logLinear(w.Base[:], items[item][:])
+		p.byBase[item] = topk.NewKey(p.bases[item], int32(item))
+	}
+	slices.Sort(p.byBase)
+	slices.Reverse(p.byBase)
+	return p
+}

@@ -1,0 +1,65 @@
+package blend
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Weights holds the coefficients of the score's log-linear parts.
+type Weights struct {
+	// Signals weighs an item of the history, for each signal.
+	Signals [personal]EntryFeatures
+	// Multiplier and Base weigh a candidate.
+	Multiplier, Base ItemFeatures
+	// BaseScale weighs the history as a whole, and scales every base alike.
+	BaseScale historyFeatures
+	// Sharpness gives the power of the score that is in proportion to a probability.
+	// It serves the fit, and changes no order.
+	Sharpness historyFeatures
+}
+
+// numWeights is the number of coefficients.
+const numWeights = int(unsafe.Sizeof(Weights{}) / 4)
+
+// flat returns the coefficients in the order of their fields.
+func (w *Weights) flat() *[numWeights]float32 { return (*[numWeights]float32)(unsafe.Pointer(w)) }
+
+// defaultWeights are the start and the prior mean of a fit, and the weights of data too small for one.
+func defaultWeights() Weights {
+	var w Weights
+	for signal, bias := range [personal]float32{Together: 0, Learned: 0, Next: 0, Near: -0.5, TwoSteps: -1.5, Alike: -2, Main: 0, Repeat: 0.5} {
+		w.Signals[signal] = EntryFeatures{entryBias: bias, entryRecency: 0.7, entryValue: 0.5}
+	}
+	w.Signals[Next][entryPlace], w.Signals[Near][entryPlace] = -1, -0.5
+	w.Signals[Repeat][entryCount] = 1
+	w.Multiplier = ItemFeatures{itemApproval: 1, itemTrend + 1: 0.2}
+	w.Base = ItemFeatures{itemUsers: 0.7, itemApproval: 1, itemTrend + 1: 0.5}
+	w.BaseScale[historyBias] = -3.5
+	w.Sharpness[historyBias] = 0.3
+	return w
+}
+
+// constrain keeps a newer event from counting less than an older one that is otherwise like it.
+func (w *Weights) constrain() {
+	for signal := range w.Signals {
+		s := &w.Signals[signal]
+		s[entryRecency], s[entryPlace] = max(0.1, s[entryRecency]), min(0, s[entryPlace])
+	}
+}
+
+// dot sums exact products, so fused and unfused arithmetic give the same bits.
+func dot(weights, features []float32) (sum float64) {
+	features = features[:len(weights)]
+	for i, weight := range weights {
+		sum += float64(weight) * float64(features[i])
+	}
+	return sum
+}
+
+// logLinear returns exp(weights · features), within a range whose products and sums fit a float32.
+func logLinear(weights, features []float32) float32 {
+	const maxExponent = 20
+	return float32(math.Exp(min(max(dot(weights, features), -maxExponent), maxExponent)))
+}
+
+func log32(x float64) float32 { return float32(math.Log(x)) }
