@@ -122,7 +122,7 @@ type Algorithm struct {
 	// +optional
 	Mode string `json:"mode,omitempty"`
 
-	// The similarity measure. Default: cosine.
+	// The similarity measure. Default: cosine, which in a blend of items needs two shared users.
 	// +kubebuilder:validation:Enum=adjusted-cosine;asymmetric-cosine;bhattacharyya;bm25;centered-cosine;cjmsd;constrained-pearson;cosine;cosine-corated;gravity;jaccard;jmsd;log-likelihood;msd;nhsm;pearson;pearson-baseline;pearson-corated;pip;pss;rp3beta;significance;singularity;tfidf;tversky
 	// +optional
 	Similarity string `json:"similarity,omitempty"`
@@ -145,7 +145,7 @@ type Algorithm struct {
 	Weights string `json:"weights,omitempty"`
 
 	// Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
-	// neighbours, or by predicted rating. Default: sum.
+	// neighbours, or by predicted rating. Default: blend.
 	// +kubebuilder:validation:Enum=blend;sum;prediction
 	// +optional
 	Ranking string `json:"ranking,omitempty"`

@@ -133,8 +133,8 @@ func (o Options) Admits(grid ...model.Settings) error {
 		if o.Protocol == TopRated && settings.Mode != matrix.UserMode {
 			return invalid("the %s protocol finds each user's neighbours anew, so it needs mode %s; use that, or the %s protocol", TopRated, matrix.UserMode, Holdout)
 		}
-		if o.Protocol == TopRated && settings.Ranking != "" && settings.Ranking != model.SumRanking && settings.Ranking != model.PredictionRanking {
-			return invalid("the %s protocol cannot hide ratings from ranking %s; use %s or %s", TopRated, settings.Ranking, model.SumRanking, model.PredictionRanking)
+		if o.Protocol == TopRated && settings.WithDefaults().Ranking == model.BlendRanking {
+			return invalid("the %s protocol cannot hide ratings from ranking %s; use %s or %s", TopRated, model.BlendRanking, model.SumRanking, model.PredictionRanking)
 		}
 	}
 	return nil

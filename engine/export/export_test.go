@@ -33,7 +33,7 @@ func write(t *testing.T, m *model.Model, o export.Options) []byte {
 func TestTextStaysText(t *testing.T) {
 	m := fixture.Train(t, matrix.NewInteractions([]matrix.Rating{
 		{User: "-7", Item: "=1+1", Value: 1}, {User: "@b", Item: "=1+1", Value: 1}, {User: "@b", Item: `x,"<1>`, Value: 1},
-	}), model.Settings{Similarity: similarity.Config{Name: "jaccard"}})
+	}), model.Settings{Ranking: model.SumRanking, Similarity: similarity.Config{Name: "jaccard"}})
 	for o, want := range map[export.Options]string{
 		{Kind: export.Neighbours, Format: export.CSV}:            "id,neighbour,similarity,rank\n'=1+1,\"x,\"\"<1>\",0.5,1\n\"x,\"\"<1>\",'=1+1,0.5,1\n",
 		{Kind: export.Recommendations, Format: export.CSV}:       "user,item,score,source,rank\n-7,\"x,\"\"<1>\",0.5,neighbours,1\n",
@@ -76,7 +76,7 @@ func TestParquetHoldsEveryList(t *testing.T) {
 }
 
 func TestFailuresAreReported(t *testing.T) {
-	m := fixture.Train(t, fixture.Ratings("a: x / b: x y"), model.Settings{})
+	m := fixture.Train(t, fixture.Ratings("a: x y / b: x y"), model.Settings{})
 	_, closed := io.Pipe()
 	closed.Close()
 	for _, format := range []export.Format{export.Parquet, export.CSV, export.JSONLines} {
@@ -92,7 +92,10 @@ func TestFailuresAreReported(t *testing.T) {
 }
 
 func ExampleWrite() {
-	ratings := matrix.NewInteractions([]matrix.Rating{{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1}})
+	ratings := matrix.NewInteractions([]matrix.Rating{
+		{User: "u1", Item: "tea", Value: 1}, {User: "u1", Item: "milk", Value: 1},
+		{User: "u2", Item: "tea", Value: 1}, {User: "u2", Item: "milk", Value: 1},
+	})
 	m, _ := model.Train(context.Background(), ratings, model.Settings{}, model.Options{})
 	_ = export.Write(context.Background(), os.Stdout, m, export.Options{Kind: export.Neighbours, Format: export.CSV})
 	// Output:

@@ -159,7 +159,7 @@ func TestMaxDropHoldsInANewProtocol(t *testing.T) {
 	s.serve()
 	s.Spec.Evaluation = v1alpha1.Evaluation{Seed: 7, Fraction: 0.5, At: []int32{20}}
 	s.wantVerdict("")
-	s.Spec.K = 1
+	s.Spec.Ranking, s.Spec.K = "sum", 1
 	s.wantVerdict("gate.maxDrop is 0.1")
 }
 

@@ -74,7 +74,7 @@ var descriptors = []Descriptor{
 	{
 		Name: "ranking", Path: "ranking", Usage: "`order` of items",
 		Field:   func(s *Settings) Field { return Word(&s.Ranking) },
-		Default: "sum", Choices: []string{"blend", "sum", "prediction"},
+		Default: "blend", Choices: []string{"blend", "sum", "prediction"},
 		Affects: affectsLists, NoEffect: "it only orders lists",
 	},
 	{

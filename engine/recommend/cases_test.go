@@ -19,8 +19,9 @@ import (
 // unary has, under item-mode Jaccard, x–y 0.5 and x–z 0.25.
 const unary = "a: x / b: x y / c: x y / d: x z / e: w"
 
+// measure ranks by sum, whose scores can be worked out by hand.
 func measure(name string, mode matrix.Mode) model.Settings {
-	return model.Settings{Mode: mode, Similarity: similarity.Config{Name: name}}
+	return model.Settings{Mode: mode, Ranking: model.SumRanking, Similarity: similarity.Config{Name: name}}
 }
 
 var jaccard = measure("jaccard", matrix.ItemMode)
@@ -90,7 +91,7 @@ func TestRecommend(t *testing.T) {
 		{"repeats", unary, jaccard, "b", nil, o{N: 3, Repeats: true}, "x=0.5 y=0.5 z=0.25"},
 		{"an index is no id", "7: 1=5 / 0: 7=2", jaccard, "1", nil, o{N: 2}, "1* 7*"},
 		{"zero is seen", "a: x=0 y=0 / b: x=4 y=2 z=5", model.Settings{}, "a", nil, o{N: 5}, "z*"},
-		{"support counts, by item", tastes, model.Settings{}, "a", nil, o{N: 2}, "hit=5.17 rare=3"},
+		{"support counts, by item", tastes, measure("cosine", matrix.ItemMode), "a", nil, o{N: 2}, "hit=5.17 rare=3"},
 		{"support counts, by user", tastes, measure("jaccard", matrix.UserMode), "a", nil, o{N: 2}, "hit=8.5 rare=2.5"},
 		{"a basket", unary, jaccard, "", events("y", "gone"), o{N: 2}, "x=0.5 w*"},
 		{"a basket in user mode", unary, measure("jaccard", matrix.UserMode), "", events("y"), o{N: 1}, "x=1"},
@@ -108,6 +109,15 @@ func TestRecommend(t *testing.T) {
 			got, err := ask(fixture.Train(t, fixture.Ratings(c.data), c.settings), c.user, c.history, c.options)
 			if got != c.want || err != nil {
 				t.Errorf("got %q, %v; want %q", got, err, c.want)
+			}
+			if c.settings.Ranking != model.SumRanking || strings.Contains(c.want, "=") {
+				return
+			}
+			// Where nothing follows from the history, a blend must agree.
+			c.settings.Ranking = model.BlendRanking
+			got, err = ask(fixture.Train(t, fixture.Ratings(c.data), c.settings), c.user, c.history, c.options)
+			if got != c.want || err != nil {
+				t.Errorf("a blend gives %q, %v; want %q", got, err, c.want)
 			}
 		})
 	}
@@ -236,9 +246,9 @@ func Example() {
 	basket, _, _ := r.WithEvents(recommend.Nobody(), []recommend.Event{{Item: "tea"}})
 	results, _ := r.Recommend(context.Background(), basket, recommend.Options{N: 2})
 	for _, result := range results {
-		fmt.Printf("%s %.2f %s\n", ratings.Items.At(result.Index), result.Score, result.Source)
+		fmt.Println(ratings.Items.At(result.Index), result.Source)
 	}
 	// Output:
-	// milk 0.71 neighbours
-	// soap 1.00 popular
+	// milk neighbours
+	// soap popular
 }

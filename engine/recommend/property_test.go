@@ -21,12 +21,12 @@ func eachModel(t *testing.T, check func(t *testing.T, m *model.Model, random *ra
 		settings model.Settings
 		values   []float32
 	}{
-		"stars":          {model.Settings{K: 20}, []float32{1, 2, 3, 4, 5}},
+		"stars":          {model.Settings{K: 20, Ranking: model.SumRanking}, []float32{1, 2, 3, 4, 5}},
 		"unary":          {jaccard, []float32{1}},
 		"gravity":        {measure("gravity", matrix.ItemMode), []float32{0.5, 4.5}},
-		"signed values":  {model.Settings{K: 30}, []float32{-7.25, -0.1, 0, 0.3, 9.9}},
-		"signed weights": {model.Settings{K: 30}, []float32{-1, 1, 2}},
-		"users":          {model.Settings{Mode: matrix.UserMode, K: 15}, []float32{-1, 2, 5}},
+		"signed values":  {model.Settings{K: 30, Ranking: model.SumRanking}, []float32{-7.25, -0.1, 0, 0.3, 9.9}},
+		"signed weights": {model.Settings{K: 30, Ranking: model.SumRanking}, []float32{-1, 1, 2}},
+		"users":          {model.Settings{Mode: matrix.UserMode, K: 15, Ranking: model.SumRanking}, []float32{-1, 2, 5}},
 		"mean":           {model.Settings{K: 30, Ranking: model.PredictionRanking, Predictor: model.Predictor{Method: model.MeanMethod}}, []float32{1, 2, 5}},
 		"prediction":     {model.Settings{Mode: matrix.UserMode, Ranking: model.PredictionRanking}, []float32{-5, -2, 3}},
 	} {

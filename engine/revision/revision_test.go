@@ -37,7 +37,7 @@ func shop(t testing.TB, k int) *model.Model {
 	}
 	ratings := matrix.NewInteractions(entries)
 	ratings.Trend = []float32{0.5, 3, 2, 1}
-	m, err := model.Train(t.Context(), ratings, model.Settings{Similarity: similarity.Config{Name: "jaccard"}, K: k}, model.Options{})
+	m, err := model.Train(t.Context(), ratings, model.Settings{Ranking: model.SumRanking, Similarity: similarity.Config{Name: "jaccard"}, K: k}, model.Options{})
 	check(t, err)
 	m.Catalog = &catalog.Catalog{Fields: []catalog.Field{
 		{Name: catalog.Title, Values: matrix.NewIDs("Café", "Tea"), Offsets: []int64{0, 0, 1, 2, 2}, Codes: []int32{1, 0}},

@@ -28,8 +28,12 @@ import (
 
 // shop has, in item mode, x–y 0.5 and x–z 0.25.
 func shop(t testing.TB, mode matrix.Mode, o Options) *Server {
-	m := fixture.Train(t, fixture.Ratings("a: x / b: x y / c: x y / d: x z / e: w"),
-		model.Settings{Mode: mode, Similarity: similarity.Config{Name: "jaccard"}})
+	return shopOf(t, model.Settings{Mode: mode}, o)
+}
+
+func shopOf(t testing.TB, settings model.Settings, o Options) *Server {
+	settings.Similarity = similarity.Config{Name: "jaccard"}
+	m := fixture.Train(t, fixture.Ratings("a: x / b: x y / c: x y / d: x z / e: w"), settings)
 	m.Interactions.Trend = []float32{2, 0, 1, 3}
 	m.Catalog = fixture.Catalog(m.Interactions.Items, map[string]map[string][]string{
 		"title": {"x": {"Kettle"}, "y": {`Café "<b>"`}},
@@ -98,7 +102,7 @@ var lists = map[string]string{
 	`/v1/rank {"user":"a","items":["new","w","z","y","new"]}`:                                                  "y z w new",
 	`/v1/rank {"user":"a","items":["new","w","y"],"offset":2}`:                                                 "new",
 	`/v1/rank {"user":"a","items":["new","z"],"fallback":false}`:                                               "z",
-	`/v1/rank {"user":"e","items":["w","x"]}`:                                                                  "x w",
+	`/v1/rank {"user":"e","items":["w","x"]}`:                                                                  "w x",
 	`/v1/rank {"user":"e","items":["w","x"],"repeats":false}`:                                                  "x",
 	`/v1/rank {"items":["new","y","z"],"filter":["brand!=bolt"]}`:                                              "y",
 	"/v1/items/x/similar":                                                                                      "y z",
@@ -179,7 +183,7 @@ func TestConcurrentRepliesEqualLoneOnes(t *testing.T) {
 }
 
 func TestReplies(t *testing.T) {
-	s := shop(t, matrix.ItemMode, Options{})
+	s := shopOf(t, model.Settings{Ranking: model.SumRanking}, Options{})
 	for line, want := range map[string]string{
 		"/v1/users/b/recommendations": `{"revision":"r1","items":[{"id":"z","score":0.25,"source":"neighbours"},{"id":"w","score":1,"source":"popular"}]}`,
 		"/v1/users/a/recommendations?n=1&explain=true&fields=title": `{"revision":"r1","items":[{"id":"y","score":0.5,"source":"neighbours","title":"Café \"\u003cb\u003e\"",` +

@@ -26,7 +26,7 @@ func compare(ctx context.Context, tables ...table) error {
 		if err != nil {
 			return err
 		}
-		flags := fmt.Sprintf("--no-evaluate --mode %s --k %d --similarity %s", t.mode, t.k, t.measure)
+		flags := fmt.Sprintf("--no-evaluate --ranking sum --mode %s --k %d --similarity %s", t.mode, t.k, t.measure)
 		ours, err := kindredBuild(ctx, path, strings.Fields(flags)...)
 		if err != nil {
 			return err
@@ -94,7 +94,7 @@ func measures(ctx context.Context) error {
 	for _, measure := range similarity.Names() {
 		cells := []string{measure}
 		for i, column := range columns {
-			ours, err := kindredBuild(ctx, paths[i], "--no-evaluate", "--mode", column.mode, "--similarity", measure)
+			ours, err := kindredBuild(ctx, paths[i], "--no-evaluate", "--ranking", "sum", "--mode", column.mode, "--similarity", measure)
 			switch {
 			case refused(err):
 				cells = append(cells, "refused")

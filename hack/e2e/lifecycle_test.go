@@ -63,7 +63,7 @@ func TestFromApplyToDelete(t *testing.T) {
 
 	for _, customer := range sample.Customers() {
 		for _, item := range m.answers(revision, customer).Items {
-			check(t, expect(sample.Suits(customer, item.ID) && item.Source == "neighbours", "%s was recomrepaired %+v", customer, item))
+			check(t, expect(sample.Suits(customer, item.ID) && item.Source == "neighbours", "%s was recommended %+v", customer, item))
 		}
 	}
 	_, err := api{m.api().url, "wrong"}.recommend(newClient(false), "baker-1")

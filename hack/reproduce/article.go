@@ -31,7 +31,8 @@ var modes = []matrix.Mode{matrix.UserMode, matrix.ItemMode}
 // articles returns the article's recommender.
 func articles(mode matrix.Mode, k int) model.Settings {
 	return model.Settings{
-		Mode: mode, Similarity: similarity.Config{Name: "centered-cosine"}, Predictor: model.Predictor{Method: model.CenteredMethod, K: k},
+		Mode: mode, Ranking: model.SumRanking, Similarity: similarity.Config{Name: "centered-cosine"},
+		Predictor: model.Predictor{Method: model.CenteredMethod, K: k},
 	}.WithDefaults()
 }
 
@@ -68,7 +69,7 @@ func (b *bench) articlePredictions(ctx context.Context) error {
 // splits checks the figures that come from a published split.
 func (b *bench) splits(ctx context.Context) error {
 	b.printf("\nPublished splits\n\nmodel\tsplit\tmetric\texpected\tKindred\n")
-	surprise := model.Settings{Similarity: similarity.Config{Name: "pearson-baseline"}}
+	surprise := model.Settings{Ranking: model.SumRanking, Similarity: similarity.Config{Name: "pearson-baseline"}}
 	for _, c := range []struct {
 		name, split     string
 		settings        model.Settings

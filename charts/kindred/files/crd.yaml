@@ -1612,7 +1612,7 @@ spec:
               ranking:
                 description: |-
                   Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
-                  neighbours, or by predicted rating. Default: sum.
+                  neighbours, or by predicted rating. Default: blend.
                 enum:
                 - blend
                 - sum
@@ -2806,7 +2806,8 @@ spec:
                     type: object
                 type: object
               similarity:
-                description: 'The similarity measure. Default: cosine.'
+                description: 'The similarity measure. Default: cosine, which in a
+                  blend of items needs two shared users.'
                 enum:
                 - adjusted-cosine
                 - asymmetric-cosine
@@ -3420,14 +3421,15 @@ spec:
                         ranking:
                           description: |-
                             Whether items are ordered by a blend of signals that is fitted to the data, by the sum over
-                            neighbours, or by predicted rating. Default: sum.
+                            neighbours, or by predicted rating. Default: blend.
                           enum:
                           - blend
                           - sum
                           - prediction
                           type: string
                         similarity:
-                          description: 'The similarity measure. Default: cosine.'
+                          description: 'The similarity measure. Default: cosine, which
+                            in a blend of items needs two shared users.'
                           enum:
                           - adjusted-cosine
                           - asymmetric-cosine

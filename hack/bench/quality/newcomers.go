@@ -48,7 +48,7 @@ func newcomers(ctx context.Context) error {
 		{"gravity as published", gravity("false"), false},
 		{"gravity, exponents learned", gravity("false"), true},
 		{"cosine, user mode", model.Settings{Mode: matrix.UserMode}, false},
-		{"cosine, item mode (the defaults)", model.Settings{}, false},
+		{"cosine, item mode", model.Settings{}, false},
 		{"learned weights", model.Settings{Weights: model.LearnedWeights, K: 200, Learning: model.Learning{Dropout: new(1.0), Damping: new(0.5)}}, false},
 	}
 	// On stars only a good rating is a hit, so that the values matter.
@@ -69,6 +69,7 @@ func compareOnNewcomers(ctx context.Context, path string, values matrix.Transfor
 	header("model | 1 | 3 | 5 | all | measure")
 	defer fmt.Println()
 	for _, c := range candidates {
+		c.settings.Ranking = model.SumRanking
 		if c.tuned {
 			outcome, err := tune.Search(ctx, model.DataOf(known), tune.Task{Fixed: c.settings, Split: evaluate.Options{RelevantFrom: &liked}})
 			if err != nil {
