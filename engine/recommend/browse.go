@@ -20,13 +20,14 @@ const MaxSearch = 1000
 // newSearchIndex indexes the ids and titles of the items, the most popular first.
 func (r *Recommender) newSearchIndex() *search.Index {
 	ranked := r.popular().ranked
-	return search.NewIndex(len(ranked), func(i int) string {
-		return r.items.IDs.At(ranked[i].Index()) + " " + Title(r.model.Catalog, ranked[i].Index())
+	return search.NewIndex(len(ranked), func(i int) (id, title string) {
+		return r.items.IDs.At(ranked[i].Index()), Title(r.model.Catalog, ranked[i].Index())
 	})
 }
 
-// Search lists the items whose id or title holds every word of text, in any
-// case. The item with exactly that id comes first, then the most popular.
+// Search lists the items whose id or title holds every word of text, whatever the case and accents.
+// The item with exactly that id comes first. Then come those with that whole title, with those whole
+// words and with parts of words, each kind in order of popularity.
 func (r *Recommender) Search(text string, o Options) ([]Result, error) {
 	if len(text) > MaxSearch {
 		return nil, invalid("q", "%d bytes are more than the limit of %d", len(text), MaxSearch)
@@ -40,15 +41,17 @@ func (r *Recommender) Search(text string, o Options) ([]Result, error) {
 	if item, ok := r.items.Find(text); ok {
 		list.fill(Popular, func(s *selection.Selection) { s.Offer(item, popular.scores[item]) })
 	}
-	list.fill(Popular, func(s *selection.Selection) {
-		for i := range r.searchIndex().Matches(text) {
-			k := popular.ranked[i]
-			if s.Best.Full() && float64(k.Score()) < s.Threshold {
-				return
+	for match := search.WholeName; match <= search.PartsOfWords; match++ {
+		list.fill(Popular, func(s *selection.Selection) {
+			for i := range r.searchIndex().Matches(text, match) {
+				k := popular.ranked[i]
+				if s.Best.Full() && float64(k.Score()) < s.Threshold {
+					return
+				}
+				s.Offer(k.Index(), k.Score())
 			}
-			s.Offer(k.Index(), k.Score())
-		}
-	})
+		})
+	}
 	return list.page(), nil
 }
 

@@ -1,4 +1,4 @@
-// Package search finds the texts that hold every word of a query, in any case.
+// Package search finds the items whose names hold every word of a query, whatever their case and accents.
 package search
 
 import (
@@ -8,36 +8,60 @@ import (
 	"strings"
 )
 
-// Index is a list of texts, in lower case and back to back, so that a search is a
+// Match is how closely a query must fit. Each kind includes those before it.
+type Match int
+
+// The kinds of match, the closest first.
+const (
+	WholeName Match = iota
+	WholeWords
+	PartsOfWords
+)
+
+// These surround each name in an index. No token holds white space.
+const nameStart, nameEnd = "\n", " \t"
+
+// Index holds the tokens of all names back to back, so that a search of any kind is a
 // few calls of strings.Index.
 type Index struct {
 	text string
-	// starts holds where each text starts, and then their end.
+	// starts holds where each item starts, and then their end.
 	starts []int
 }
 
-// NewIndex indexes count texts.
-func NewIndex(count int, text func(i int) string) *Index {
+// NewIndex indexes the two names of each of count items.
+func NewIndex(count int, names func(i int) (id, title string)) *Index {
 	var all strings.Builder
 	starts := make([]int, 1, count+1)
 	for i := range count {
-		all.WriteString(strings.ToLower(text(i)) + "\n")
+		id, title := names(i)
+		all.WriteString(nameStart + tokens(id) + nameEnd + nameStart + tokens(title) + nameEnd)
 		starts = append(starts, all.Len())
 	}
 	return &Index{all.String(), starts}
 }
 
-// Matches yields the numbers of the texts that hold every word of query, in order.
-func (x *Index) Matches(query string) iter.Seq[int] {
-	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(query))))
+// Matches yields the numbers of the items that fit query, in order. All fit an empty one.
+func (x *Index) Matches(query string, match Match) iter.Seq[int] {
+	words := strings.Fields(query)
+	for i, word := range words {
+		if words[i] = tokens(word) + " "; match == PartsOfWords {
+			words[i] = strings.TrimSpace(words[i])
+		}
+	}
+	if match == WholeName && len(words) > 0 {
+		words = []string{nameStart + tokens(query) + nameEnd}
+	}
+	slices.Sort(words)
+	words = slices.Compact(words)
 	return func(yield func(int) bool) {
 		for i := x.next(0, words); i < len(x.starts)-1 && yield(i); i = x.next(i+1, words) {
 		}
 	}
 }
 
-// next returns the first text from i on that holds every word, or the number of texts.
-// It is a leapfrog join: each word in turn skips to the next text that holds it, until all agree.
+// next returns the first item from i on that holds every word, or the number of items.
+// It is a leapfrog join: each word in turn skips to the next item that holds it, until all agree.
 func (x *Index) next(i int, words []string) int {
 	for agreed, turn := 0, 0; agreed < len(words); turn++ {
 		at := strings.Index(x.text[x.starts[i]:], words[turn%len(words)])

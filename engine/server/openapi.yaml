@@ -15,6 +15,7 @@ paths:
       summary: Recommendations for a user. An unknown user gets popular items.
       parameters:
         - &id {$ref: "#/components/parameters/id"}
+        - &idParameter {name: id, in: query, description: "The id, where the path has - in its place. Clients resolve the ids . and .. in a path.", schema: {type: string}}
         - &n {$ref: "#/components/parameters/n"}
         - &offset {$ref: "#/components/parameters/offset"}
         - &exclude {$ref: "#/components/parameters/exclude"}
@@ -39,7 +40,7 @@ paths:
     post:
       operationId: recommendForUserByPost
       summary: The same, with the options in the body.
-      parameters: [*id]
+      parameters: [*id, *idParameter]
       requestBody:
         content:
           application/json:
@@ -121,7 +122,7 @@ paths:
     get:
       operationId: similarItems
       summary: The items that go with an item, come next after it, or are like it.
-      parameters: [*id, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
+      parameters: [*id, *idParameter, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
         {name: fallback, in: query, schema: &noFallback {type: boolean, default: false, description: Fill the list with popular items.}},
         {name: by, in: query, schema: {$ref: "#/components/schemas/by"}}]
       responses: &listOrMissing
@@ -130,7 +131,7 @@ paths:
     post:
       operationId: similarItemsByPost
       summary: The same, with the options in the body.
-      parameters: [*id]
+      parameters: [*id, *idParameter]
       requestBody:
         content:
           application/json:
@@ -147,7 +148,8 @@ paths:
     get:
       operationId: predict
       summary: The rating that a user would give an item. An unknown user counts as an average one.
-      parameters: [*id, {name: item, in: path, required: true, schema: {type: string}}]
+      parameters: [*id, *idParameter, {name: item, in: path, required: true, schema: {type: string}},
+        {name: item, in: query, description: "The item's id, where the path has - in its place.", schema: {type: string}}]
       responses:
         <<: *listOrMissing
         "200":
@@ -190,9 +192,9 @@ paths:
   /v1/items:
     get:
       operationId: searchItems
-      summary: Items by id or title, the most popular first.
+      summary: Items by id or title. Whole titles come first, then whole words, then parts of words, each by popularity.
       parameters: [*n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
-        {name: q, in: query, schema: &words {type: string, maxLength: 1000, description: "Words that must all occur, in any case."}}]
+        {name: q, in: query, schema: &words {type: string, maxLength: 1000, description: "Words that must all occur, whatever their case and accents."}}]
       responses: *list
 
   /v1/search:
@@ -224,14 +226,14 @@ paths:
     get:
       operationId: similarUsers
       summary: A user's nearest users. Needs serving.listUsers.
-      parameters: [*id, *n, *offset, *exclude, *only]
+      parameters: [*id, *idParameter, *n, *offset, *exclude, *only]
       responses: &optIn
         <<: *listOrMissing
         "403": *problem
     post:
       operationId: similarUsersByPost
       summary: The same, with the options in the body.
-      parameters: [*id]
+      parameters: [*id, *idParameter]
       requestBody:
         content:
           application/json:
@@ -246,12 +248,12 @@ paths:
     get:
       operationId: audience
       summary: The users for whom an item scores highest. Needs serving.listUsers.
-      parameters: [*id, *n, *offset, *exclude, *only, *repeats]
+      parameters: [*id, *idParameter, *n, *offset, *exclude, *only, *repeats]
       responses: *optIn
     post:
       operationId: audienceByPost
       summary: The same, with the options in the body.
-      parameters: [*id]
+      parameters: [*id, *idParameter]
       requestBody:
         content:
           application/json:
@@ -267,12 +269,12 @@ paths:
     get:
       operationId: history
       summary: A user's items, with their values as scores. Needs serving.listUsers.
-      parameters: [*id, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields]
+      parameters: [*id, *idParameter, *n, *offset, *exclude, *only, *filter, *cap, *boost, *fields]
       responses: *optIn
     post:
       operationId: historyByPost
       summary: The same, with the options in the body.
-      parameters: [*id]
+      parameters: [*id, *idParameter]
       requestBody:
         content:
           application/json:

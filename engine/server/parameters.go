@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -41,6 +42,24 @@ var parameters = map[string]parameter{
 	"by":           text(func(c *call) *string { return &c.relation }),
 	"q":            text(func(c *call) *string { return &c.search }),
 	"history":      {json: readHistory},
+
+	"id":   pathID(0),
+	"item": pathID(1),
+}
+
+// pathID replaces an id of the path, where that is written as a dash.
+func pathID(position int) parameter {
+	p := text(func(c *call) *string { return &c.ids[position] })
+	check := func(c *call) error {
+		if c.ids[position] != "-" {
+			return errors.New("is in the path too; write - there")
+		}
+		return nil
+	}
+	return parameter{
+		text: func(c *call, id string) error { return cmp.Or(check(c), p.text(c, id)) },
+		json: func(c *call, d *jx.Decoder) error { return cmp.Or(check(c), p.json(c, d)) },
+	}
 }
 
 // literal is a value that a query and JSON spell alike.

@@ -39,7 +39,7 @@ var (
 	personalParameters = []string{"repeats", "fallback", "explain", "minDeviation"}
 )
 
-var routes = withPostForms([]route{
+var routes = withPostForms(withIDParameters([]route{
 	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen,
 		parameters: slices.Concat(itemParameters, personalParameters, []string{"new"})},
 	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen,
@@ -67,7 +67,18 @@ var routes = withPostForms([]route{
 	{method: get, path: "/openapi.json", answer: (*call).openAPI, open: true},
 	{method: get, path: "/", answer: (*call).explorer, open: true},
 	{path: otherPaths, answer: (*call).notFound, open: true},
-})
+}))
+
+// withIDParameters lets a parameter stand for each id of a path. Browsers and most HTTP clients resolve
+// the ids "." and "..", even escaped, as they would folders.
+func withIDParameters(routes []route) []route {
+	for i, r := range routes {
+		for _, name := range wildcard.FindAllString(r.path, -1) {
+			routes[i].parameters = append(slices.Clip(routes[i].parameters), strings.Trim(name, "{}"))
+		}
+	}
+	return routes
+}
 
 // withPostForms gives each list that is asked for by GET a POST form, since a URL cannot hold thousands of ids.
 func withPostForms(routes []route) (all []route) {

@@ -284,12 +284,22 @@ func TestAwkwardIDs(t *testing.T) {
 		})
 		s := serverOf(fixture.Train(t, ratings, model.Settings{}), Options{})
 		for line, want := range map[string]string{
-			"/v1/users/" + url.PathEscape(id) + "/recommendations?fallback=false": id,
-			"/v1/items/" + url.PathEscape(id) + "/similar":                        "plain",
-			"/v1/popular?exclude=" + url.QueryEscape(id):                          "plain",
+			"/v1/users/" + url.PathEscape(id) + "/recommendations?fallback=false":  id,
+			"/v1/items/" + url.PathEscape(id) + "/similar":                         "plain",
+			"/v1/users/-/recommendations?fallback=false&id=" + url.QueryEscape(id): id,
+			"/v1/items/-/similar?id=" + url.QueryEscape(id):                        "plain",
+			"/v1/popular?exclude=" + url.QueryEscape(id):                           "plain",
 		} {
 			if got := idsOf(t, do(s, newRequest(line))); got != want {
 				t.Errorf("%s: got %q, want %q", line, got, want)
+			}
+		}
+		for line, want := range map[string]int{
+			"/v1/users/-/predictions/-?id=u&item=" + url.QueryEscape(id): http.StatusOK,
+			"/v1/items/plain/similar?id=" + url.QueryEscape(id):          http.StatusBadRequest,
+		} {
+			if w := do(s, newRequest(line)); w.Code != want {
+				t.Errorf("%s: %s", line, w.Body)
 			}
 		}
 	}

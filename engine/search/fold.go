@@ -1,0 +1,37 @@
+package search
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// plainLetters spells out what Unicode does not decompose into a letter and an accent.
+var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ", "’", "'")
+
+// tokens returns the words and the punctuation marks of a text, each after a space, in lower case and
+// without accents. An opening bracket comes after nameEnd, so that "Her (2013)" is also named "Her".
+func tokens(text string) string {
+	var out strings.Builder
+	out.Grow(len(text) + 8)
+	inWord := false
+	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(text))) {
+		switch {
+		case r >= 0x300 && r <= 0x36f: // Other combining marks, such as Devanagari's vowels, tell words apart.
+		case unicode.IsSpace(r):
+			inWord = false
+		default:
+			if r == '(' {
+				out.WriteString(nameEnd)
+			}
+			letter := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+			if !letter || !inWord {
+				out.WriteByte(' ')
+			}
+			out.WriteRune(r)
+			inWord = letter
+		}
+	}
+	return out.String()
+}
