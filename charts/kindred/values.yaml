@@ -45,6 +45,7 @@ minRefreshInterval: 1m
 proxy:
   http: ""
   https: ""
+  # List a store inside the cluster here, and the address of any agent that hands out credentials.
   noProxy: ""
 
 # Warn whoever applies an autoscaler that holds a model to a percentage of its CPU request.

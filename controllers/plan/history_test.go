@@ -13,6 +13,7 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/controllers/internal/fake"
 	"kindred.dev/kindred/controllers/plan"
+	"kindred.dev/kindred/controllers/workload"
 	"kindred.dev/kindred/engine/fault"
 )
 
@@ -267,4 +268,32 @@ func TestLostStatusKeepsWhatWasAccepted(t *testing.T) {
 	w.model.Status = v1alpha1.Status{}
 	w.converge()
 	w.wantServed(accepted)
+}
+
+// Kindred 0.1.0 accepted any revision of an edit, and its status lacks the later fields.
+func TestStatusOfTheFirstReleaseKeepsItsMeaning(t *testing.T) {
+	w, first := newServed(t)
+	w.edit(window)
+	w.converge()
+	second, job := w.deployed(), w.status().Build.Job
+	status := w.status()
+	status.LastBuildJob, status.DataTime = "", nil
+	for i := range status.History {
+		status.History[i].Comparison, status.History[i].WasAccepted = nil, false
+	}
+	delete(w.Deployment.Labels, workload.ConfigLabel)
+	w.started, w.HasUpgradeSlot, w.config.Pods.Image.Name = nil, false, "kindred:2"
+	w.converge()
+	w.wantStarted()
+	w.wantServed(second)
+	w.check(w.last.WantsUpgradeSlot && w.status().History[0].Verdict == v1alpha1.Accepted, "the status is %+v", w.status())
+
+	w.checkNow()
+	w.converge()
+	w.check(w.hasJob(job), "the last build's log is gone")
+	w.damage(second)
+	w.dataGone = true
+	w.rollOut()
+	w.converge()
+	w.wantServed(first)
 }

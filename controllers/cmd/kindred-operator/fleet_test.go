@@ -118,7 +118,7 @@ func fillHistories(b *testing.B) {
 	for _, model := range models.Items {
 		full := model.DeepCopy()
 		latest := &full.Status.History[0]
-		latest.Previous = latest.Summary.DeepCopy()
+		latest.Previous, latest.Comparison = latest.Summary.DeepCopy(), &v1alpha1.Comparison{SameCatalog: true}
 		for i := 1; i < v1alpha1.DefaultKeep; i++ {
 			older := *latest
 			older.Revision = fmt.Sprint("r", i)
