@@ -82,18 +82,28 @@ func (r *reconciler) step(ctx context.Context, model *v1alpha1.RecommenderModel)
 	if err := r.record(ctx, model, next); err != nil {
 		return time.Time{}, err
 	}
-	settleSlot(r.builds, key, plan.HoldsSlot(&next.Status), next.WantsSlot)
-	settleSlot(r.upgrades, key, next.Status.Upgrading, next.WantsUpgradeSlot)
-	return next.Wake, unapplied
+	return next.Wake, errors.Join(unapplied,
+		r.settleSlot(ctx, r.builds, model, plan.HoldsSlot(&next.Status), next.WantsSlot),
+		r.settleSlot(ctx, r.upgrades, model, next.Status.Upgrading, next.WantsUpgradeSlot))
 }
 
 // settleSlot brings a pool in line with the status that was written.
-func settleSlot(pool *slots.Pool, model client.ObjectKey, holds, wants bool) {
+func (r *reconciler) settleSlot(ctx context.Context, pool *slots.Pool, model *v1alpha1.RecommenderModel, holds, wants bool) error {
+	key := client.ObjectKeyFromObject(model)
 	if holds {
-		pool.Hold(model)
-	} else if !wants {
-		pool.Release(model)
+		pool.Hold(key)
 	}
+	if holds || wants {
+		return nil
+	}
+	if pool.Holds(key) {
+		// The cache may not yet have the status that took the slot. When it does, the model is reconciled again.
+		if current, err := r.isCurrent(ctx, model); !current {
+			return err
+		}
+	}
+	pool.Release(key)
+	return nil
 }
 
 // acquireSlot sends a model that starts another build to the back of the queue.

@@ -85,8 +85,12 @@ func (r *reconciler) countHeldSlots(ctx context.Context) error {
 	err := r.client.List(ctx, &models, client.UnsafeDisableDeepCopy)
 	for i := range models.Items {
 		model := &models.Items[i]
-		settleSlot(r.builds, client.ObjectKeyFromObject(model), plan.HoldsSlot(&model.Status), false)
-		settleSlot(r.upgrades, client.ObjectKeyFromObject(model), model.Status.Upgrading, false)
+		if plan.HoldsSlot(&model.Status) {
+			r.builds.Hold(client.ObjectKeyFromObject(model))
+		}
+		if model.Status.Upgrading {
+			r.upgrades.Hold(client.ObjectKeyFromObject(model))
+		}
 	}
 	return err
 }

@@ -94,7 +94,7 @@ func userLoss(limit float64) rule {
 		if after.Protocol != before.Protocol && after.EvaluatedUsers > 0 {
 			return "", false
 		}
-		return when(hasEvidence(before, before.EvaluatedUsers) && fell(before.EvaluatedUsers, after.EvaluatedUsers, limit),
+		return when(Conclusive(before) && fell(before.EvaluatedUsers, after.EvaluatedUsers, limit),
 			"the users who have enough data to be evaluated fell from %d to %d (gate.maxShrink: 1 allows this)",
 			before.EvaluatedUsers, after.EvaluatedUsers), true
 	}
@@ -104,7 +104,7 @@ func userLoss(limit float64) rule {
 func defaultDrop(info v1alpha1.RevisionInfo) string {
 	served := &info.Previous.Measurement
 	uncontrolled := info.Comparison == nil || info.Comparison.Control == nil
-	if uncontrolled && info.EvaluatedUsers > 0 && info.Protocol != served.Protocol && hasEvidence(served, served.EvaluatedUsers) {
+	if uncontrolled && info.EvaluatedUsers > 0 && info.Protocol != served.Protocol && Conclusive(served) {
 		return fmt.Sprintf("the data is new, and %s %s (gate.maxDrop is %g)", Headline, notComparable, defaultMaxDrop)
 	}
 	return causedByData(info, func(before, after *v1alpha1.Measurement) (string, bool) {
@@ -112,9 +112,13 @@ func defaultDrop(info v1alpha1.RevisionInfo) string {
 			return "", false
 		}
 		was, is := before.Metrics[Headline], after.Metrics[Headline]
-		return when(fell(was, is, defaultMaxDrop), "%s went from %.4g to %.4g (gate.maxDrop is %g)", Headline, was, is, defaultMaxDrop), true
+		return when(fell(was, is, defaultMaxDrop), "%s went from %.4g to %.4g%s (gate.maxDrop is %g)",
+			Headline, was, is, when(before != served, " in a random split"), defaultMaxDrop), true
 	})
 }
+
+// Conclusive reports whether enough users were measured to tell a fall by half from chance.
+func Conclusive(m *v1alpha1.Measurement) bool { return hasEvidence(m, m.EvaluatedUsers) }
 
 func hasEvidence(m *v1alpha1.Measurement, users int64) bool {
 	return float64(users)*m.Metrics[Headline] >= minEvidence

@@ -43,11 +43,11 @@ type Comparison struct {
 	// +optional
 	Control *Measurement `json:"control,omitempty"`
 
-	// The figures of `previous`, measured again as `control` is. Absent if its own were measured so.
+	// The figures of `previous`, measured again by a random split, as `control` then is. Absent where its own figures can be compared.
 	// +optional
 	Baseline *Measurement `json:"baseline,omitempty"`
 
-	// With `baseline`: the metrics of `control`, measured again as this revision's are.
+	// Where `previous` has another protocol: the metrics of `control`, measured again as this revision's are.
 	// +optional
 	Remeasured map[string]float64 `json:"remeasured,omitempty"`
 }

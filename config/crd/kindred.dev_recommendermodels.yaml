@@ -3178,8 +3178,9 @@ spec:
                         from that of an edit.
                       properties:
                         baseline:
-                          description: The figures of `previous`, measured again as
-                            `control` is. Absent if its own were measured so.
+                          description: The figures of `previous`, measured again by
+                            a random split, as `control` then is. Absent where its
+                            own figures can be compared.
                           properties:
                             catalogValues:
                               description: How many pairs of item and attribute have
@@ -3242,8 +3243,9 @@ spec:
                         remeasured:
                           additionalProperties:
                             type: number
-                          description: 'With `baseline`: the metrics of `control`,
-                            measured again as this revision''s are.'
+                          description: 'Where `previous` has another protocol: the
+                            metrics of `control`, measured again as this revision''s
+                            are.'
                           type: object
                         sameCatalog:
                           description: The same for the catalogue.

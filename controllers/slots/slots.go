@@ -78,6 +78,13 @@ func (p *Pool) Release(model types.NamespacedName) {
 	}
 }
 
+// Holds reports whether the model has a slot.
+func (p *Pool) Holds(model types.NamespacedName) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.holders[model]
+}
+
 // Counts returns how many models hold a slot, and how many wait for one.
 func (p *Pool) Counts() (holding, waiting int) {
 	p.mu.Lock()

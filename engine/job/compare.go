@@ -61,13 +61,17 @@ func measuredAlike(before, after v1alpha1.Measurement) bool {
 // needsControl spares the work where the two revisions' own figures settle the matter.
 func (b *build) needsControl(ctx context.Context, info v1alpha1.RevisionInfo) (bool, error) {
 	c, previous := info.Comparison, info.Previous
-	unchanged := c.SameData && c.SameCatalog
+	unchanged, fewerUsers := c.SameData && c.SameCatalog, 2*info.EvaluatedUsers < previous.EvaluatedUsers
 	switch {
 	case !measuredAlike(previous.Measurement, info.Measurement):
 		return info.Metrics != nil || !unchanged, nil
-	case unchanged, info.SettingsDigest == previous.SettingsDigest:
+	case unchanged:
 		return false, nil
-	case 2*info.EvaluatedUsers < previous.EvaluatedUsers, len(gate.Check(v1alpha1.Gate{MaxShrink: b.Spec.Gate.MaxShrink}, info)) > 0:
+	case !gate.Conclusive(&previous.Measurement) && (fewerUsers || info.Metrics[gate.Headline] < previous.Metrics[gate.Headline]):
+		return true, nil // A cut-off date may leave few users to score, where a random split has them all.
+	case info.SettingsDigest == previous.SettingsDigest:
+		return false, nil
+	case fewerUsers, len(gate.Check(v1alpha1.Gate{MaxShrink: b.Spec.Gate.MaxShrink}, info)) > 0:
 		return true, nil
 	case b.served.parsesOtherwise(b.Spec):
 		return false, nil // The export has a new form, which the edit follows.
@@ -86,7 +90,7 @@ func (b *build) measureControl(ctx context.Context, c *v1alpha1.Comparison, m *m
 		return err
 	}
 	own := b.options.Evaluation
-	if alike {
+	if alike && (own == nil || gate.Conclusive(&b.served.Measurement)) {
 		control, err := b.measure(ctx, m, own)
 		if err == nil {
 			c.Control = &control
@@ -106,7 +110,9 @@ func (b *build) measureControl(ctx context.Context, c *v1alpha1.Comparison, m *m
 	if err != nil {
 		return err
 	}
-	c.Baseline, c.Control = &baseline, &control
+	if c.Baseline, c.Control = &baseline, &control; alike {
+		return nil
+	}
 	remeasured, err := b.measure(ctx, m, own)
 	c.Remeasured = remeasured.Metrics
 	return err

@@ -270,3 +270,27 @@ func TestPodsCopyNeedsNoStore(t *testing.T) {
 	s.must(os.RemoveAll(s.Location))
 	s.must(open())
 }
+
+// withTimes spreads the rows over a year, in no order.
+func withTimes(file []byte) []byte {
+	random, timed := rand.New(rand.NewPCG(3, 4)), []byte("user,item,rating,time\n")
+	for _, row := range strings.Fields(string(file))[1:] {
+		timed = fmt.Appendf(timed, "%s,%d\n", row, 1_700_000_000+random.IntN(365*86400))
+	}
+	return timed
+}
+
+func TestFewScoredUsersHideNoPoorData(t *testing.T) {
+	s := newShop(t)
+	s.Spec.Evaluation.From = "2024-11-08"
+	s.put("ratings.csv", withTimes(sample.Ratings(1, 600)))
+	if s.serve(); s.Served.EvaluatedUsers == 0 || gate.Conclusive(&s.Served.Measurement) {
+		t.Fatalf("the test needs a few scored users, and has %+v", s.Served)
+	}
+	s.put("ratings.csv", withTimes(sample.Ratings(2, 600)))
+	s.wantVerdict("")
+	s.put("ratings.csv", withTimes(noise()))
+	s.wantVerdict("in a random split (gate.maxDrop")
+	s.Spec.K = 20
+	s.wantVerdict("in a random split (gate.maxDrop")
+}

@@ -37,9 +37,9 @@ func TestEditsReleaseNoRejectedData(t *testing.T) {
 		m.heldBack(first, "shrank")
 	}
 
-	// With the data whole again, an edit may remove most of it, but an explicit bar holds in a new protocol.
+	// With the data whole again, an explicit bar holds in a new protocol.
 	m.put("ratings.csv", whole)
-	m.edit("ranking: sum, k: 1, evaluation: {seed: 7}, gate: {maxDrop: {ndcg@10: 0.05}}")
+	m.edit("ranking: sum, k: 1, evaluation: {split: random, seed: 7}, gate: {maxDrop: {ndcg@10: 0.05}}")
 	m.heldBack(first, "went from", "gate.maxDrop is 0.05")
 	m.edit("ranking: null, k: null")
 	m.replaced(first)
