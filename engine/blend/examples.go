@@ -110,9 +110,10 @@ type exampleMaker struct {
 	// cumulative holds the running sum of the items' bases.
 	cumulative []float64
 	// columns holds each candidate's place plus one, and is 0 between examples.
-	columns []uint8
-	source  *rand.PCG
-	scratch example
+	columns  []uint8
+	source   *rand.PCG
+	personal []int32
+	scratch  example
 }
 
 func closeSeen(s *selection.Selection, rules *events.Rules, h *events.History) {
@@ -173,16 +174,16 @@ func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
 
 	// Systematic sampling, in proportion to the score. An item that is drawn stands for 1/(its chance) items.
 	random := rand.New(m.source)
-	personal := q.personalItems()
+	m.personal = q.appendPersonal(m.personal[:0])
 	var total float64
-	for _, item := range personal {
+	for _, item := range m.personal {
 		if s.Open.Has(item) {
 			total += float64(q.Score(item))
 		}
 	}
 	stride := total / (personalCandidates - 1)
 	left := stride * random.Float64()
-	for _, item := range personal {
+	for _, item := range m.personal {
 		if !s.Open.Has(item) {
 			continue
 		}

@@ -50,14 +50,23 @@ func (c *itemCounts) add(other *itemCounts) {
 	}
 }
 
+// decays holds trendUnit × 2^−h for h from 0 to 20, in steps of 1/decaySteps.
+var decays = func() (table [20 * decaySteps]int32) {
+	for i := range table {
+		table[i] = int32(trendUnit * math.Exp2(-float64(i)/decaySteps))
+	}
+	return table
+}()
+
+const decaySteps = 64
+
 // addTrend counts a like of some age, in microseconds.
 func (c *itemCounts) addTrend(age int64) {
-	for i := len(trendHalfLives) - 1; i >= 0; i-- {
-		halvings := float64(age) / day / trendHalfLives[i]
-		if halvings > 20 {
-			return
+	steps := float64(max(0, age)) * (decaySteps / float64(day))
+	for i, halfLife := range &trendHalfLives {
+		if at := steps / halfLife; at < float64(len(decays)) {
+			c.trend[i] += int64(decays[int(at)])
 		}
-		c.trend[i] += int64(trendUnit * math.Exp2(-halvings))
 	}
 }
 

@@ -2,7 +2,6 @@ package blend
 
 import (
 	"math"
-	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/selection"
@@ -10,6 +9,9 @@ import (
 
 // maxRows is how many of a history's newest items each signal reads.
 var maxRows = [personal]int{Together: 1000, Learned: 1000, Next: 10, Near: 20, TwoSteps: 20, Alike: 50, Main: 1000, Repeat: math.MaxInt}
+
+// maxTimedRows is a closer limit for data with times, where the newest items say the most.
+const maxTimedRows = 200
 
 // Query holds one user's scores, until it is released.
 type Query struct {
@@ -69,7 +71,11 @@ func (q *Query) selectRows(user *User) {
 		if table == nil || q.weights.Signals[signal][entryBias] == off {
 			continue
 		}
-		for i := range q.entries[:min(len(q.entries), maxRows[signal])] {
+		rows := maxRows[signal]
+		if r.rules.Timed() {
+			rows = min(rows, maxTimedRows)
+		}
+		for i := range q.entries[:min(len(q.entries), rows)] {
 			if item := q.entries[i].item; signal != Main || r.main.Users.Size(item) >= minUsers {
 				add(signal, i, item, table.Row(item), r.inverseUnits[signal])
 			}
@@ -119,12 +125,14 @@ func (q *Query) accumulate() {
 	q.listed.RemoveEach(q.touched)
 }
 
-// personalItems returns the items that are Personal.
-func (q *Query) personalItems() (items []int32) {
-	if !q.dense {
-		return slices.DeleteFunc(slices.Clone(q.touched), func(item int32) bool { return !q.Personal(item) })
+// appendPersonal appends the items that are Personal.
+func (q *Query) appendPersonal(items []int32) []int32 {
+	for _, item := range q.touched {
+		if q.Personal(item) {
+			items = append(items, item)
+		}
 	}
-	for item := range int32(len(q.sums)) {
+	for item := int32(0); q.dense && int(item) < len(q.sums); item++ {
 		if q.Personal(item) {
 			items = append(items, item)
 		}

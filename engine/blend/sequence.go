@@ -26,6 +26,8 @@ const (
 	reach = 10
 	// maxBasket is the size past which a basket says too little of any pair in it.
 	maxBasket = 100
+	// maxOccurrences of an item are enough to tell what surrounds it.
+	maxOccurrences = 2000
 )
 
 // addUser appends a user's likes, which are events of h and are given newest first.
@@ -46,76 +48,92 @@ func (s sequence) addUser(h *events.History, liked []int32) sequence {
 	return s
 }
 
-// occurrences returns the places of each item in s.
-func (s sequence) occurrences(items int) (starts []int, places []uint32) {
-	starts, places = make([]int, items+2), matrix.Alloc[uint32](len(s))
-	for _, step := range s {
-		starts[step.item+2]++
+// occurrences returns the places of each item in s, at most maxOccurrences of them and evenly spaced.
+func (s sequence) occurrences(counts []itemCounts) [][]int {
+	total := 0
+	for _, c := range counts {
+		total += int(min(c.events, maxOccurrences))
 	}
-	for i := 2; i < len(starts); i++ {
-		starts[i] += starts[i-1]
+	all, places := matrix.Alloc[int](total), make([][]int, len(counts))
+	for item, c := range counts {
+		size := min(c.events, maxOccurrences)
+		places[item], all = all[:0:size], all[size:]
 	}
+	// This is Bresenham's algorithm: an item's credit rises at each occurrence, and pays for one that is kept.
+	credits := make([]int64, len(counts))
 	for place, step := range s {
-		places[starts[step.item+1]] = uint32(place)
-		starts[step.item+1]++
+		credit, events := &credits[step.item], counts[step.item].events
+		if *credit += min(events, maxOccurrences); *credit >= events {
+			*credit -= events
+			places[step.item] = append(places[step.item], place)
+		}
 	}
-	return starts, places
+	return places
 }
 
-// sequenceTables builds Next and Near. A pair of likes d places apart adds 1/d, and the sums are
-// divided by √(users of one × users of the other). A basket has no order, so d is the mean
-// over all its orders, and pairs within it count for Near alone.
-func sequenceTables(ctx context.Context, l *likes) (next, near *matrix.CSR, err error) {
-	s, items := l.sequence, len(l.counts)
-	starts, places := s.occurrences(items)
+// inverseDistance is 1/d for each gap.
+var inverseDistance = func() (inverses [2*(reach+maxBasket) + 1]float32) {
+	for gap := 1; gap < len(inverses); gap++ {
+		inverses[gap] = 2 / float32(gap)
+	}
+	return inverses
+}()
+
+// addNeighbours adds the likes after a place to after. Unless around is nil, it adds to that
+// the likes before the place and in its basket.
+func (s sequence) addNeighbours(place int, after, around *accumulator) {
+	basket := int(s[place].basket)
+	if basket > maxBasket {
+		return
+	}
+	within, limit := 3/float32(basket+1), 2*(reach+basket-1)
+	for at, gap := place+1, 0; at < len(s) && gap+int(s[at].gap) <= limit; at++ {
+		if gap += int(s[at].gap); gap > 0 {
+			after.add(s[at].item, inverseDistance[gap])
+		} else if around != nil {
+			around.add(s[at].item, within)
+		}
+	}
+	for at, gap := place, 0; around != nil && gap+int(s[at].gap) <= limit; at-- {
+		if gap += int(s[at].gap); gap > 0 {
+			around.add(s[at-1].item, inverseDistance[gap])
+		} else {
+			around.add(s[at-1].item, within)
+		}
+	}
+}
+
+// sequenceTables builds Next and, if asked, Near. A pair of likes d places apart adds 1/d, and the
+// sums are divided by √(users of one × users of the other). A basket has no order, so d is the
+// mean over all its orders, and pairs within it count for Near alone.
+func sequenceTables(ctx context.Context, l *likes, withNear bool) (next, near *matrix.CSR, err error) {
+	items, places := len(l.counts), l.sequence.occurrences(l.counts)
 	inverseNorms := make([]float32, items)
 	for item, c := range l.counts {
 		inverseNorms[item] = float32(1 / math.Sqrt(float64(max(1, c.users))))
 	}
-	var inverseDistance [2*(reach+maxBasket) + 1]float32
-	for gap := 1; gap < len(inverseDistance); gap++ {
-		inverseDistance[gap] = 2 / float32(gap)
-	}
 	tables, err := buildTables(ctx, "sequences", 2, items, func() func(int32, []matrix.Row) {
-		after, around := newAccumulator(items), newAccumulator(items)
+		after, around := newAccumulator(items), (*accumulator)(nil)
+		if withNear {
+			around = newAccumulator(items)
+		}
 		return func(item int32, rows []matrix.Row) {
 			if l.counts[item].users < minUsers {
 				return
 			}
-			for _, place := range places[starts[item]:starts[item+1]] {
-				basket := int(s[place].basket)
-				if basket > maxBasket {
-					continue
-				}
-				within, limit := 3/float32(basket+1), 2*(reach+basket-1)
-				for at, gap := int(place)+1, 0; at < len(s); at++ {
-					if gap += int(s[at].gap); gap > limit {
-						break
-					} else if gap == 0 {
-						around.add(s[at].item, within)
-					} else {
-						after.add(s[at].item, inverseDistance[gap])
-					}
-				}
-				for at, gap := int(place), 0; ; at-- {
-					if gap += int(s[at].gap); gap > limit {
-						break
-					} else if gap == 0 {
-						around.add(s[at-1].item, within)
-					} else {
-						around.add(s[at-1].item, inverseDistance[gap])
-					}
-				}
+			for _, place := range places[item] {
+				l.sequence.addNeighbours(place, after, around)
 			}
-			for _, other := range after.touched() {
-				around.add(other, after.sums[other])
+			scale := inverseNorms[item] * max(1, float32(l.counts[item].events)/maxOccurrences)
+			score := func(other int32, sum float32) float32 { return sum * inverseNorms[other] * scale }
+			if withNear {
+				for _, other := range after.touched() {
+					around.add(other, after.sums[other])
+				}
+				rows[1] = around.best(item, tableK, score)
 			}
-			score := func(other int32, sum float32) float32 { return sum * inverseNorms[other] * inverseNorms[item] }
-			rows[0], rows[1] = after.best(item, tableK, score), around.best(item, tableK, score)
+			rows[0] = after.best(item, tableK, score)
 		}
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return tables[0], tables[1], nil
+	return tables[0], tables[1], err
 }

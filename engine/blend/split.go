@@ -22,7 +22,7 @@ const (
 	laterShare = 0.1
 	// minCases is the fewest cases that are worth a fit.
 	minCases = 200
-	maxCases = 12_000
+	maxCases = 8000
 	// maxTargets and casesPerUser keep heavy users from drowning the rest.
 	maxTargets   = 32
 	casesPerUser = 12

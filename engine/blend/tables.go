@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 	"kindred.dev/kindred/engine/weights"
 )
 
@@ -17,8 +18,9 @@ const (
 	tableK = 100
 	// minUsers is the fewest users of an item that leads to others. With one, its row would be that user's history.
 	minUsers = 2
-	// fewItems can afford to learn weights over twice the neighbours, which costs eight times as much.
-	fewItems = 6000
+	// learnedItems is how many of the most popular items have learned weights. The rest have too
+	// few users for a regression to repay its cost.
+	learnedItems = 5000
 )
 
 // signalSet says which signals are wanted.
@@ -27,7 +29,7 @@ type signalSet [personal]bool
 // buildAll builds the wanted tables that the data can give. It uses l up.
 func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork float64) (tables [Tables]*matrix.CSR, err error) {
 	if len(l.sequence) > 0 {
-		if tables[Next], tables[Near], err = sequenceTables(ctx, l); err != nil {
+		if tables[Next], tables[Near], err = sequenceTables(ctx, l, wanted[Near] || wanted[TwoSteps]); err != nil {
 			return tables, err
 		}
 		l.sequence = nil
@@ -36,8 +38,14 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 	if tables[Near] != nil && tables[Near].Entries() > 0 {
 		walked = Near
 	}
-	if wanted[Together] || wanted[Learned] || wanted[TwoSteps] && walked == Together {
-		if tables[Together], tables[Learned], err = togetherTables(ctx, d, l, wanted[Learned], maxWork); err != nil {
+	damp(l.byUser)
+	if wanted[Together] || wanted[TwoSteps] && walked == Together {
+		if tables[Together], err = togetherTable(ctx, d, l, maxWork); err != nil {
+			return tables, err
+		}
+	}
+	if wanted[Learned] {
+		if tables[Learned], err = learnedTable(ctx, d, l, maxWork); err != nil {
 			return tables, err
 		}
 	}
@@ -52,42 +60,80 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 	return tables, err
 }
 
-// togetherTables builds Together and, if asked, Learned over the same neighbours.
-func togetherTables(ctx context.Context, d Data, l *likes, learn bool, maxWork float64) (together, learned *matrix.CSR, err error) {
-	damp(l.byUser)
-	data := &matrix.Interactions{Users: d.Interactions.Users, Items: d.Interactions.Items, ByUser: l.byUser, Scale: matrix.ScaleOf(l.byUser.Values)}
-	measure, err := similarity.Bind(similarity.Config{Name: "cosine", Params: map[string]string{"shrinkage": "2"}}, data, matrix.ItemMode)
-	if err != nil {
-		return nil, nil, err
-	}
-	k := tableK
-	if _, items := data.Active(); learn && items <= fewItems {
-		k *= 2
-	}
-	nearest, err := neighbours.Build(ctx, measure, neighbours.Options{K: k, MaxWork: maxWork})
-	if err != nil {
-		return nil, nil, err
-	}
-	if together, err = bestOfRows(ctx, nearest, l.counts, tableK); err != nil || !learn {
-		return together, nil, err
-	}
-	ridge := weights.Params{Lambda: weights.DefaultLambda(data) / 3, Dropout: 1}
-	if learned, err = weights.NewLearner(data).Learn(ctx, nearest, ridge, maxWork); err != nil {
-		return nil, nil, err
-	}
-	// Row j predicts j from its neighbours, so what an item of a history adds is a column.
-	learned, err = bestOfRows(ctx, learned.Transpose(), l.counts, 2*tableK)
-	return together, learned, err
-}
-
-// damp makes a user with n likes count n^−½ in a product of two items.
+// damp makes a user with n likes count n^−½ in a product of two items. It rounds the
+// values to small whole numbers, which the neighbour engine multiplies four times as fast.
 func damp(byUser *matrix.CSR) {
+	const typical, greatest = 10, 15
+	var sum float64
+	for _, value := range byUser.Values {
+		sum += float64(max(0, value))
+	}
+	scale := typical * float64(byUser.Entries()) / max(sum, 1e-30)
 	byUser.EachRow(func(_ int32, row matrix.Row) {
-		factor := float32(math.Pow(float64(row.Len()), -0.25))
-		for i := range row.Values {
-			row.Values[i] = max(0, row.Values[i]) * factor
+		factor := scale / math.Sqrt(math.Sqrt(float64(row.Len())))
+		for i, value := range row.Values {
+			row.Values[i] = float32(min(greatest, max(1, math.Round(float64(value)*factor))))
 		}
 	})
+}
+
+func cosineTable(ctx context.Context, data *matrix.Interactions, k int, maxWork float64) (*matrix.CSR, error) {
+	measure, err := similarity.Bind(similarity.Config{Name: "cosine", Params: map[string]string{"shrinkage": "2"}}, data, matrix.ItemMode)
+	if err != nil {
+		return nil, err
+	}
+	return neighbours.Build(ctx, measure, neighbours.Options{K: k, MaxWork: maxWork})
+}
+
+func (l *likes) interactions(d Data) *matrix.Interactions {
+	return &matrix.Interactions{Users: d.Interactions.Users, Items: d.Interactions.Items, ByUser: l.byUser, Scale: matrix.ScaleOf(l.byUser.Values)}
+}
+
+func togetherTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
+	table, err := cosineTable(ctx, l.interactions(d), tableK, maxWork)
+	if err != nil {
+		return nil, err
+	}
+	return bestOfRows(ctx, table, l.counts, tableK)
+}
+
+// learnedTable leaves only the learnedItems in l.
+func learnedTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
+	l.keepPopular(learnedItems)
+	data := l.interactions(d)
+	table, err := cosineTable(ctx, data, 2*tableK, maxWork)
+	if err == nil {
+		table, err = weights.NewLearner(data).Learn(ctx, table, weights.Params{Lambda: weights.DefaultLambda(data) / 3, Dropout: 1}, maxWork)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Row j predicts j from its neighbours, so what an item of a history adds is a column.
+	return bestOfRows(ctx, table.Transpose(), l.counts, 2*tableK)
+}
+
+// keepPopular takes all but the most popular items out of byUser.
+func (l *likes) keepPopular(items int) {
+	var best topk.Heap
+	best.Reset(items)
+	for item, c := range l.counts {
+		best.Push(topk.NewKey(float32(c.users), int32(item)))
+	}
+	keep := make([]bool, len(l.counts))
+	for _, key := range best.Keys() {
+		keep[key.Index()] = true
+	}
+	m, from, to := l.byUser, int64(0), 0
+	for user, end := range m.Offsets[1:] {
+		for ; from < end; from++ {
+			if keep[m.Index[from]] {
+				m.Index[to], m.Values[to] = m.Index[from], m.Values[from]
+				to++
+			}
+		}
+		m.Offsets[user+1] = int64(to)
+	}
+	m.Index, m.Values = m.Index[:to], m.Values[:to]
 }
 
 // bestOfRows keeps the k entries of each row that are furthest from 0, for the items that have minUsers.

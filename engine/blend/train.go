@@ -79,17 +79,20 @@ func fitWeights(ctx context.Context, d Data, o Options) (weights [2]Weights, sum
 		return weights, summary, err
 	}
 	weights[1] = weights[0]
-	fitsRepeats := 100*repeated > cases
+	// Only a cut at a date, which is the first split, has repeats among its targets.
+	fitsRepeats := repeated >= minCases/4 && 100*repeated > cases
 	if fitsRepeats {
-		if weights[1], err = fitTrials(ctx, trials, true); err != nil {
+		if weights[1], err = fitTrials(ctx, trials[:1], true); err != nil {
 			return weights, summary, err
 		}
 	} else if !hasRepeats(shown.model.Items) {
 		weights[1].Signals[Repeat][entryBias] = off
 	}
-	shown.model.Weights = weights
+	for _, t := range trials {
+		t.model.Weights = weights
+	}
 	if summary.Shares = shown.shares(false); fitsRepeats {
-		summary.RepeatShares = shown.shares(true)
+		summary.RepeatShares = trials[0].shares(true)
 	}
 	dropWeakSignals(&weights, summary)
 	return weights, summary, nil
