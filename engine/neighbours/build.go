@@ -69,6 +69,8 @@ type build struct {
 	// order lists the rows that have entries. A place in it is a rank,
 	// and ranks is its inverse.
 	order, ranks []int32
+	// terms is nil unless the measure has terms that a table can hold.
+	terms *termTable
 	// format is nil if the measure cannot be swept.
 	format format
 	plan   plan
@@ -81,7 +83,8 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), blockLines: blockLines, cachedCells: cachedCells}
 	b.order, b.ranks = bySize(m.Rows())
 	b.k = max(0, min(o.K, len(b.order)-1))
-	b.format = chooseFormat(m, b.order, set)
+	b.terms = newTermTable(m)
+	b.format = chooseFormat(source{m, b.order, set}, b.terms)
 	b.plan = b.cheapestPlan()
 	if seconds, limit := b.plan.work()/1e9, cmp.Or(o.MaxWork, DefaultMaxWork); seconds > limit {
 		return nil, fault.New(fault.TooLarge,
@@ -103,6 +106,9 @@ func (b *build) owns(rank int) bool {
 func (b *build) run(ctx context.Context) (*matrix.CSR, error) {
 	step := progress.Start(ctx, "neighbours", int64(b.plan.work()))
 	defer step.Done()
+	if b.terms != nil {
+		b.terms.cache()
+	}
 	maxSizes := b.maxSizes()
 	var swept []topk.Buffer
 	if b.plan.head > 0 && b.k > 0 {
@@ -144,7 +150,7 @@ const reportedEntries = 1024
 func (b *build) finish(ctx context.Context, sizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
 	m, rows := b.measure, b.measure.Rows()
 	columns, members := b.tail()
-	ix := newIndex(m, columns, members, b.set, true)
+	ix := newIndex(m, columns, members, b.terms, b.set, true)
 	ix.hashes = rows.Rows() > b.cachedCells
 	table := allocate(rows.Rows(), func(x int32) int { return int(sizes[x]) })
 	workPerEntry := b.plan.scatterWork / float64(max(1, columns.Entries()))

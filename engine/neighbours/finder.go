@@ -35,7 +35,7 @@ type Finder struct {
 // NewFinder returns a Finder over the rows of m.
 func NewFinder(m *similarity.Measure) *Finder {
 	resolved, _ := resolve(context.Background(), m, math.Inf(1)) // only its context or its limit can fail it
-	ix := newIndex(resolved, resolved.Columns(), membersOf(resolved.Rows()), kernel.Best(), false)
+	ix := newIndex(resolved, resolved.Columns(), membersOf(resolved.Rows()), newTermTable(resolved), kernel.Best(), false)
 	f := &Finder{given: m, measure: resolved}
 	f.scatters.New = func() any { return newScatter(ix) }
 	return f
@@ -160,12 +160,11 @@ func (f *Finder) sumPair(sums *similarity.Sums, row matrix.Row, x *similarity.Pr
 	for i, j := 0, 0; i < row.Len() && j < other.Len(); {
 		c, d := row.Index[i], other.Index[j]
 		if c == d {
-			a, b := float64(m.Transform(row.Values[i], x, c)), float64(m.Transform(other.Values[j], &m.Profiles()[y], c))
+			a, b := m.Transform(row.Values[i], x, c), m.Transform(other.Values[j], &m.Profiles()[y], c)
 			if m.Kind() == similarity.Terms {
-				term := m.Term(a, b, c)
-				addTerm(sums, &term)
+				m.Term(a, b, c).AddTo(sums[:])
 			} else {
-				addMoments(sums, a, b)
+				addMoments(sums, float64(a), float64(b))
 			}
 		}
 		i, j = i+one(c <= d), j+one(d <= c)

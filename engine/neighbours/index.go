@@ -34,9 +34,9 @@ type index struct {
 
 	// transformed holds the columns' values as they are summed, if they are kept.
 	transformed []float32
-	// levels and levelOf encode the values, if there are so few that terms can be computed once for each.
-	levels  []float32
-	levelOf []uint8
+	// levels holds the level of each of the columns' values, unless terms is nil.
+	levels []uint8
+	terms  *termTable
 	// byWeight holds the rows in runs of equal Profile.To, greatest first, if
 	// rows with no shared column can be neighbours.
 	byWeight [][]int32
@@ -44,8 +44,8 @@ type index struct {
 
 // newIndex returns an index for a table, or else for single rows on demand. The
 // latter must tell a score of zero from none, and should take little memory.
-func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set *kernel.Set, forTable bool) *index {
-	ix := &index{measure: m, columns: columns, members: members, width: m.NumSums(), set: set, bound: boundOf(m)}
+func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, terms *termTable, set *kernel.Set, forTable bool) *index {
+	ix := &index{measure: m, columns: columns, members: members, terms: terms, width: m.NumSums(), set: set, bound: boundOf(m)}
 	if forTable && m.Kind() == similarity.Products && !m.ReadsOverlap() {
 		ix.first, ix.width = similarity.AB, 1
 	}
@@ -66,15 +66,14 @@ func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set *
 		ix.sizes = perRow(func(y *similarity.Profile) float64 { return ix.bound.Span * y.Size })
 	}
 	ix.unary = m.Kind() == similarity.Overlap || ix.width == 1 && !m.Transforms() && m.Unary()
-	if m.Kind() == similarity.Terms {
-		ix.levels = m.Levels()
-	}
 	switch {
-	case ix.levels != nil:
-		ix.levelOf = make([]uint8, columns.Entries())
-		for i, value := range columns.Values {
-			ix.levelOf[i] = levelOf(ix.levels, value)
-		}
+	case terms != nil:
+		ix.levels = matrix.Alloc[uint8](columns.Entries())
+		columns.EachRow(func(c int32, column matrix.Row) {
+			for i, value := range column.Values {
+				ix.levels[columns.Offsets[c]+int64(i)] = terms.levelOf(value)
+			}
+		})
 	case m.Transforms() && (forTable || columns.Entries() <= maxKeptEntries):
 		transformed := matrix.Alloc[float32](columns.Entries())
 		columns.EachRow(func(c int32, _ matrix.Row) { ix.transform(c, transformed[columns.Offsets[c]:]) })
@@ -86,9 +85,9 @@ func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, set *
 	return ix
 }
 
-// summedValues returns the values that a scatter reads for the columns' entries, if any.
+// summedValues returns the values that a scatter reads for the columns' entries.
 func (ix *index) summedValues() []float32 {
-	if ix.unary || ix.transformed != nil {
+	if ix.transformed != nil {
 		return ix.transformed
 	}
 	return ix.columns.Values

@@ -54,10 +54,10 @@ type panel interface {
 }
 
 // chooseFormat returns the fastest format that is exact, or nil if there is none.
-func chooseFormat(m *similarity.Measure, order []int32, set *kernel.Set) format {
-	source := source{m, order, set}
+func chooseFormat(source source, terms *termTable) format {
+	m := source.measure
 	if m.Kind() == similarity.Terms {
-		if f := (termFormat{source}); m.Levels() != nil && lineBytes*f.lines()*m.Rows().Width <= panelBudget {
+		if f := (termFormat{source, terms}); terms != nil && lineBytes*f.lines()*m.Rows().Width <= panelBudget/2 {
 			return f
 		}
 		return nil

@@ -8,82 +8,90 @@ import (
 	"kindred.dev/kindred/engine/similarity"
 )
 
-// termFormat takes measures of kind Terms, on data with few distinct values. A
-// column has a line for each of those levels, which holds the lanes' terms with
-// it, so that an entry only has to pick its line.
-type termFormat struct{ source }
+// termFormat takes the measures that have a termTable. For each group of terms, a
+// column has a line for each level, which holds the lanes' terms with that level.
+// So an entry only has to pick its line.
+type termFormat struct {
+	source
+	table *termTable
+}
 
 func (termFormat) lanes() int { return kernel.FloatLanes }
 
-func (f termFormat) lines() int { return len(f.measure.Levels()) * (f.measure.NumSums() - 1) }
+func (f termFormat) groups() int { return f.measure.NumSums() / 2 }
 
-func (f termFormat) entryWork() float64 { return 1.5 * float64(f.measure.NumSums()) * f.slowdown() }
+func (f termFormat) lines() int { return len(f.table.levels) * f.groups() }
+
+func (f termFormat) entryWork() float64 { return 2 * float64(f.groups()) * f.slowdown() }
 
 func (f termFormat) panels() func() panel {
-	m, levels := f.measure, f.measure.Levels()
-	codes := matrix.Alloc[uint8](m.Rows().Entries())
+	rows, levels := f.measure.Rows(), int32(len(f.table.levels))
+	picks := matrix.Alloc[int32](rows.Entries())
 	f.eachRow(func(_ int32, row matrix.Row, start int64) {
-		for i, value := range row.Values {
-			codes[start+int64(i)] = levelOf(levels, value)
+		for i, c := range row.Index {
+			picks[start+int64(i)] = c*levels + int32(f.table.levelOf(row.Values[i]))
 		}
 	})
-	ones := slices.Repeat([]float32{1}, m.Rows().Size(f.order[0]))
+	ones := slices.Repeat([]float32{1}, rows.Size(f.order[0]))
 	return func() panel {
-		p := &termPanel{source: f.source, levels: levels, codes: codes, ones: ones, picked: make([]int32, len(ones))}
-		for range m.NumSums() - 1 {
-			p.terms = append(p.terms, matrix.Alloc[kernel.FloatLine](len(levels)*m.Rows().Width))
+		p := &termPanel{set: f.set, table: f.table, counts: f.measure.ReadsOverlap(), picks: picks, ones: ones}
+		for range f.groups() {
+			p.groups = append(p.groups, matrix.Alloc[kernel.FloatLine](int(levels)*rows.Width))
 		}
 		return p
 	}
 }
 
-// levelOf returns a value's place among the sorted levels.
-func levelOf(levels []float32, value float32) (place uint8) {
-	for _, level := range levels {
-		place += uint8(one(level < value))
-	}
-	return place
-}
-
 type termPanel struct {
-	source
-	levels []float32
-	codes  []uint8
-	// terms holds the lines of each place in Sums after N.
-	terms  [][]kernel.FloatLine
+	set    *kernel.Set
+	table  *termTable
+	counts bool
+	// picks holds each entry's line, and groups each group's lines.
+	picks  []int32
+	groups [][]kernel.FloatLine
 	ones   []float32
-	picked []int32
+	terms  levelTerms
 }
 
 func (p *termPanel) put(lane int, row entries) {
+	levels, picks := p.table.levels, p.picks[row.start:]
 	for i, c := range row.index {
-		b := float64(p.levels[p.codes[row.start+int64(i)]])
-		for level, a := range p.levels {
-			term := p.measure.Term(float64(a), b, c)
-			for t, lines := range p.terms {
-				lines[int(c)*len(p.levels)+level][lane] = present(float32(term[1+t]))
-			}
+		if next := i + prefetchAhead; next < len(row.index) {
+			kernel.Prefetch(p.table.cachedRow(uint8(int(picks[next])-int(row.index[next])*len(levels)), row.index[next]))
+		}
+		first := int(c) * len(levels)
+		for level, term := range p.table.row(levels[int(picks[i])-first], c, &p.terms) {
+			p.groups[term.Group][first+level][lane] = present(term.Value)
 		}
 	}
 }
 
 func (p *termPanel) clear(row entries) {
-	for _, lines := range p.terms {
+	levels := len(p.table.levels)
+	for _, lines := range p.groups {
 		for _, c := range row.index {
-			clear(lines[int(c)*len(p.levels):][:len(p.levels)])
+			clear(lines[int(c)*levels:][:levels])
 		}
 	}
 }
 
 func (p *termPanel) multiply(row entries, add bool, sums *laneSums) {
-	picked, codes, levels := p.picked[:len(row.index)], p.codes[row.start:][:len(row.index)], int32(len(p.levels))
-	for i, c := range row.index {
-		picked[i] = c*levels + int32(codes[i])
+	picks, n := p.picks[row.start:][:len(row.index)], &sums[similarity.N]
+	if !p.counts {
+		p.set.FloatProducts(p.groups[0], picks, p.ones, add, &sums[similarity.AB])
+		return
 	}
-	for t, lines := range p.terms {
-		p.set.FloatProducts(lines, picked, p.ones, add, &sums[1+t])
-	}
-	if p.measure.ReadsOverlap() {
-		p.set.FloatCounts(p.terms[0], picked, add, &sums[similarity.N])
+	p.set.FloatTotals(p.groups[0], picks, p.ones, add, n, &sums[similarity.AB])
+	for group := 1; group < len(p.groups); group++ {
+		// N counts the terms of all groups, so it gains what this group's count gains.
+		count := &sums[2*group]
+		if !add {
+			clear(count[:kernel.FloatLanes])
+		}
+		before := [kernel.FloatLanes]float64(count[:])
+		p.set.FloatTotals(p.groups[group], picks, p.ones, add, count, &sums[2*group+1])
+		for lane := range before {
+			n[lane] += count[lane] - before[lane]
+		}
 	}
 }

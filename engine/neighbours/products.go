@@ -79,7 +79,11 @@ func (s *scatter) expand(row matrix.Row, x *similarity.Profile, updates int) {
 		s.rows, s.slots, s.owners = make([]int32, size), make([]int32, size), make([]int32, cellsPerUpdate*size)
 		s.a, s.b = slices.Repeat([]float32{1}, size), slices.Repeat([]float32{1}, size)
 	}
-	s.prefetch(row, 0, row.Len())
+	if s.hashes { // so the columns are far from the cache too
+		for i, c := range row.Index {
+			s.prefetch(row.Values[i], c)
+		}
+	}
 	offsets, index, values, rows, n := s.columns.Offsets, s.columns.Index, s.summedValues(), s.rows, 0
 	for i, c := range row.Index {
 		start, size := offsets[c], int(offsets[c+1]-offsets[c])

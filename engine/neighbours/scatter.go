@@ -23,7 +23,7 @@ type scatter struct {
 	productScratch
 
 	values     []float32
-	terms      *[256]similarity.Sums
+	levelTerms levelTerms
 	pair       similarity.Sums
 	lanes      laneSums
 	prefilter  kernel.Prefilter
@@ -35,15 +35,11 @@ type scatter struct {
 }
 
 func newScatter(ix *index) *scatter {
-	s := &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.paddedRows()), prefilter: ix.bound.prefilter()}
-	if ix.measure.Kind() == similarity.Terms {
-		s.terms = new([256]similarity.Sums)
-	}
-	return s
+	return &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.paddedRows()), prefilter: ix.bound.prefilter()}
 }
 
-// prefetchColumns is the number of columns that are fetched while as many are added.
-const prefetchColumns = 4
+// prefetchAhead is the distance, in entries of a row, at which their data is prefetched.
+const prefetchAhead = 6
 
 // add accumulates a row's sums with all others.
 func (s *scatter) add(row matrix.Row, x *similarity.Profile) {
@@ -57,10 +53,12 @@ func (s *scatter) add(row matrix.Row, x *similarity.Profile) {
 // addColumns takes columns in ascending order, as every kernel does, so that all of them round alike.
 func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) {
 	m := s.measure
-	s.prefetch(row, 0, 2*prefetchColumns)
+	for i := range min(prefetchAhead, row.Len()) {
+		s.prefetch(row.Values[i], row.Index[i])
+	}
 	for i, c := range row.Index {
-		if i%prefetchColumns == 0 {
-			s.prefetch(row, i+2*prefetchColumns, prefetchColumns)
+		if next := i + prefetchAhead; next < row.Len() {
+			s.prefetch(row.Values[next], row.Index[next])
 		}
 		column := s.columns.Row(c)
 		if !dense {
@@ -70,7 +68,7 @@ func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) 
 		case s.unary:
 			addOnes(s.cells, column.Index)
 		case m.Kind() == similarity.Terms:
-			s.addTerms(a, c)
+			s.addTerms(row.Values[i], c)
 		case m.Transforms():
 			addValues(s.cells, s.width, a, column.Index, s.transformedColumn(c))
 		default:
@@ -88,10 +86,15 @@ func updatesOf(index []int32, columns *matrix.CSR) (updates int) {
 	return updates
 }
 
-// prefetch asks for n of a row's columns, from a place in it on.
-func (s *scatter) prefetch(row matrix.Row, from, n int) {
-	if from < row.Len() {
-		kernel.Prefetch(s.columns.Offsets, s.columns.Index, s.summedValues(), row.Index[from:min(from+n, row.Len())])
+// prefetch asks for what it takes to add a value's column.
+func (s *scatter) prefetch(value float32, c int32) {
+	start, end := s.columns.Offsets[c], s.columns.Offsets[c+1]
+	kernel.Prefetch(s.columns.Index[start:end])
+	if s.terms != nil {
+		kernel.Prefetch(s.levels[start:end])
+		kernel.Prefetch(s.terms.cachedRow(s.terms.levelOf(value), c))
+	} else if !s.unary {
+		kernel.Prefetch(s.summedValues()[start:end])
 	}
 }
 
@@ -158,44 +161,6 @@ func addMoments(s *similarity.Sums, a, b float64) {
 	addNorms((*[4]float64)(s[:]), a, b)
 	s[similarity.A] += a
 	s[similarity.B] += b
-}
-
-func (s *scatter) addTerms(a float64, c int32) {
-	column := s.columns.Row(c)
-	if s.levels != nil && column.Len() > len(s.levels) {
-		for level, b := range s.levels {
-			s.terms[level] = s.measure.Term(a, float64(b), c)
-		}
-		s.addChosenTerms(column.Index, s.levelOf[s.columns.Offsets[c]:])
-		return
-	}
-	for i, b := range column.Values {
-		s.terms[0] = s.measure.Term(a, float64(b), c)
-		s.addChosenTerms(column.Index[i:i+1], []uint8{0})
-	}
-}
-
-// addChosenTerms adds to each of rows the one of s.terms that choices names.
-func (s *scatter) addChosenTerms(rows []int32, choices []uint8) {
-	cells, terms, choices := s.cells, s.terms, choices[:len(rows)]
-	if s.width == 2 {
-		for i, y := range rows {
-			addProduct((*[2]float64)(cells[2*int(y):]), 1, terms[choices[i]][1])
-		}
-		return
-	}
-	for i, y := range rows {
-		addTerm((*similarity.Sums)(cells[6*int(y):]), &terms[choices[i]])
-	}
-}
-
-func addTerm(s, term *similarity.Sums) {
-	s[0] += term[0]
-	s[1] += term[1]
-	s[2] += term[2]
-	s[3] += term[3]
-	s[4] += term[4]
-	s[5] += term[5]
 }
 
 // sumsWith returns the sums with row y, which last until the next call.

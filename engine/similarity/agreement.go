@@ -71,8 +71,8 @@ const total = AB
 
 func sumOfTerms(term func(a, b float64, column int32) float64) formula {
 	f := product(nil)
-	f.kind, f.terms = Terms, 1
-	f.term = func(a, b float64, column int32) Sums { return Sums{total: term(a, b, column)} }
+	f.kind, f.groups = Terms, 1
+	f.term = func(a, b float64, column int32) (float64, int) { return term(a, b, column), 0 }
 	return f
 }
 
@@ -101,7 +101,9 @@ func pss(d *data) formula {
 
 func nhsm(d *data, _ arguments) (formula, error) {
 	f := pss(d)
-	f.ignoresOverlap, f.bound = false, nil
+	f.ignoresOverlap = false
+	// For the bound: n is at most √(n_x·n_y), and the sigmoid at most ½.
+	f.factors = func(x *Profile, _ float64) (from, to float64) { return 0.5 / math.Sqrt(x.Size), 1 / math.Sqrt(x.Size) }
 	f.describe = func(x *Profile, _ int32, row matrix.Row) { x.extra = deviation(x, row) }
 	f.score = func(s *Sums, x, y *Profile) float64 {
 		return s[total] * s[N] / (x.Size * y.Size) * sigmoid(-math.Abs((x.mean-y.mean)*(x.extra-y.extra)))
@@ -110,28 +112,28 @@ func nhsm(d *data, _ arguments) (formula, error) {
 }
 
 func singularity(d *data, p arguments) (formula, error) {
-	// The shared columns fall in three groups, each with a sum and a count.
-	const both, one, neither, bothCount, oneCount = 1, 2, 3, 4, 5
+	// The groups are the shared columns that neither row likes, that one does, and that both do.
+	const neither, one, both = 0, 1, 2
 	liked := likedTest(d, p)
 	type rarity struct{ liked, other float64 }
 	rarities := perColumn(d, func(column matrix.Row) rarity {
 		likes := count(column.Values, liked)
 		return rarity{1 - likes/d.numRows, 1 - (float64(column.Len())-likes)/d.numRows}
 	})
-	term := func(a, b float64, c int32) Sums {
+	term := func(a, b float64, c int32) (float64, int) {
 		agreement, w := snapToZero(1-square((a-b)/d.span)), rarities[c]
 		switch {
 		case liked(a) && liked(b):
-			return Sums{both: agreement * w.liked * w.liked, bothCount: 1}
+			return agreement * w.liked * w.liked, both
 		case liked(a) || liked(b):
-			return Sums{one: agreement * w.liked * w.other, oneCount: 1}
+			return agreement * w.liked * w.other, one
 		default:
-			return Sums{neither: agreement * w.other * w.other}
+			return agreement * w.other * w.other, neither
 		}
 	}
-	return formula{kind: Terms, term: term, terms: oneCount, score: func(s *Sums, _, _ *Profile) float64 {
-		neitherCount := s[N] - s[bothCount] - s[oneCount]
-		return (s[both]/max(1, s[bothCount]) + s[one]/max(1, s[oneCount]) + s[neither]/max(1, neitherCount)) / 3
+	return formula{kind: Terms, term: term, groups: 3, score: func(s *Sums, _, _ *Profile) float64 {
+		neitherCount := s[N] - s[2*both] - s[2*one]
+		return (s[2*both+1]/max(1, s[2*both]) + s[2*one+1]/max(1, s[2*one]) + s[2*neither+1]/max(1, neitherCount)) / 3
 	}}, nil
 }
 

@@ -9,8 +9,8 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-// maxLevels is the most distinct values that still count as discrete.
-const maxLevels = 32
+// MaxLevels is the most distinct values that still count as discrete.
+const MaxLevels = 32
 
 // data is the whole matrix as a formula sees it.
 type data struct {
@@ -67,7 +67,7 @@ func levelsOf(values []float32) []float32 {
 	var levels []float32
 	for _, value := range values {
 		if !slices.Contains(levels, value) {
-			if len(levels) == maxLevels {
+			if len(levels) == MaxLevels {
 				return nil
 			}
 			levels = append(levels, value)

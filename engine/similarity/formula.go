@@ -10,7 +10,7 @@ import (
 // where a is x's transformed value and b is y's.
 type Sums [6]float64
 
-// The indices of Sums. A measure of kind Terms gives those after N its own meaning.
+// The indices of Sums. Those after N have another meaning for a measure of kind Terms; see Term.
 const (
 	N  = iota // the number of shared columns
 	AB        // Σ a·b
@@ -22,6 +22,25 @@ const (
 
 // Swap turns the sums of (x, y) into those of (y, x).
 func (s *Sums) Swap() { s[AA], s[BB], s[A], s[B] = s[BB], s[AA], s[B], s[A] }
+
+// Term is what one shared column adds to the sums of a measure of kind Terms.
+// Sums[2g+1] is the total of group g's values, and Sums[2g] their number, except
+// that N counts the terms of all groups.
+type Term struct {
+	Value float32
+	Group uint32
+}
+
+// ownCount is 1 for the groups that have a count of their own.
+var ownCount = [4]float64{0, 1, 1, 1}
+
+// AddTo adds the term to a pair's sums.
+func (t Term) AddTo(sums []float64) {
+	group := (*[2]float64)(sums[2*int(t.Group):])
+	group[0] += ownCount[t.Group%4]
+	group[1] += float64(t.Value)
+	sums[N]++
+}
 
 // Kind says which sums a measure reads. Each kind includes those above it.
 type Kind int
@@ -82,10 +101,10 @@ type formula struct {
 	transform func(value float64, x *Profile, column int32) float64
 	// factors gives From and To, from the sum of the squared transformed values.
 	factors func(x *Profile, squares float64) (from, to float64)
-	// term returns what one shared column adds to the sums after N, which number terms.
+	// term returns what one shared column adds, and to which of up to three groups.
 	// Swapping a and b must not change it.
-	term  func(a, b float64, column int32) Sums
-	terms int
+	term   func(a, b float64, column int32) (value float64, group int)
+	groups int
 	// score returns NaN where the measure is undefined. Unless the formula is
 	// directed, swapping x and y must not change one bit of it.
 	score    func(s *Sums, x, y *Profile) float64

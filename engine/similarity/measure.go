@@ -162,20 +162,16 @@ func finite(value float64) float32 {
 // NumSums is the number of Sums that the measure uses.
 func (m *Measure) NumSums() int {
 	if m.kind == Terms {
-		return 1 + m.terms
+		return 2 * m.groups
 	}
 	return [...]int{Overlap: 1, Products: 2, Norms: 4, Moments: 6}[m.kind]
 }
 
 // Term returns what one shared column adds to the sums of a measure of kind
-// Terms. Each term is rounded to a float32.
-func (m *Measure) Term(a, b float64, column int32) Sums {
-	term := m.term(a, b, column)
-	term[N] = 1
-	for i := N + 1; i <= m.terms; i++ {
-		term[i] = float64(finite(term[i]))
-	}
-	return term
+// Terms, rounded to a float32.
+func (m *Measure) Term(a, b float32, column int32) Term {
+	value, group := m.term(float64(a), float64(b), column)
+	return Term{finite(value), uint32(group)}
 }
 
 // Score returns s(x→y), or NaN if it is undefined. It is never infinite.

@@ -31,7 +31,7 @@ func bhattacharyya(d *data, _ arguments) (formula, error) {
 	levels := d.levels()
 	if levels == nil {
 		return formula{}, fault.New(fault.InvalidSettings,
-			"bhattacharyya needs at most %d distinct values, and this data has more; use pearson or jmsd", maxLevels)
+			"bhattacharyya needs at most %d distinct values, and this data has more; use pearson or jmsd", MaxLevels)
 	}
 	if d.numRows > maxAllPairsRows {
 		return formula{}, fault.New(fault.TooLarge,

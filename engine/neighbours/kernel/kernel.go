@@ -7,6 +7,8 @@
 // within the panel, and weights must be as long as index.
 package kernel
 
+import "unsafe"
+
 //go:generate go run ./asm -out vector_amd64.s -stubs vector_amd64.go -pkg kernel
 
 // The number of rows in a panel.
@@ -61,10 +63,11 @@ func Supported() []*Set { return supported }
 // Best returns the fastest set that this CPU runs.
 func Best() *Set { return supported[len(supported)-1] }
 
-// Prefetch starts to load the beginnings of some rows of a matrix into the cache.
-// Values may be nil. Go itself has no such instruction.
-func Prefetch(offsets []int64, index []int32, values []float32, rows []int32) {
-	prefetch(offsets, index, values, rows)
+// Prefetch starts to load the beginning of a slice into the cache, for which Go has
+// no instruction. The processor's own prefetcher takes over from there.
+func Prefetch[T any](s []T) {
+	const maxBytes = 512
+	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(s))), min(len(s)*int(unsafe.Sizeof(s[0])), maxBytes))
 }
 
 // ByteRun is the number of entries whose products cannot overflow 16 bits, if

@@ -12,13 +12,11 @@ func vectorSets() []*Set {
 		FloatProducts: floatProductsAVX2, FloatNorms: floatNormsAVX2, FloatTotals: floatTotalsAVX2, FloatCounts: floatCountsAVX2,
 		Filter: filterAVX2, Above: aboveAVX2,
 	}
-	if !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL {
+	if !x.HasAVX512F || !x.HasAVX512DQ {
 		return []*Set{&avx2}
 	}
-	avx512 := Set{
-		Name: "avx512", byteCounts: byteCountsAVX512, byteProducts: byteProductsAVX512,
-		FloatProducts: floatProductsAVX512, FloatNorms: floatNormsAVX512, FloatTotals: floatTotalsAVX512, FloatCounts: floatCountsAVX512,
-		Filter: filterAVX512, Above: aboveAVX512,
-	}
+	// The other loops wait for memory, and wider vectors make no table quicker.
+	avx512 := avx2
+	avx512.Name, avx512.FloatNorms, avx512.FloatTotals = "avx512", floatNormsAVX512, floatTotalsAVX512
 	return []*Set{&avx2, &avx512}
 }

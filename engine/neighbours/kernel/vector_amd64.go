@@ -18,6 +18,12 @@ func floatNormsAVX2(panel [][16]float32, index []int32, weights []float32, add b
 func floatTotalsAVX2(panel [][16]float32, index []int32, weights []float32, add bool, a *[64]float64, b *[64]float64)
 
 //go:noescape
+func floatNormsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64, aa *[64]float64, bb *[64]float64)
+
+//go:noescape
+func floatTotalsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, a *[64]float64, b *[64]float64)
+
+//go:noescape
 func floatCountsAVX2(panel [][16]float32, index []int32, add bool, n *[64]float64)
 
 //go:noescape
@@ -34,35 +40,4 @@ func filterAVX2(prefilter *struct {
 func aboveAVX2(sums []float64, factors []float64, threshold float64, masks []uint64)
 
 //go:noescape
-func byteCountsAVX512(panel [][64]uint8, index []int32, add bool, n *[64]float64)
-
-//go:noescape
-func byteProductsAVX512(panel [][64]uint8, index []int32, weights []uint8, scale float64, add bool, ab *[64]float64)
-
-//go:noescape
-func floatProductsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64)
-
-//go:noescape
-func floatNormsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64, aa *[64]float64, bb *[64]float64)
-
-//go:noescape
-func floatTotalsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, a *[64]float64, b *[64]float64)
-
-//go:noescape
-func floatCountsAVX512(panel [][16]float32, index []int32, add bool, n *[64]float64)
-
-//go:noescape
-func filterAVX512(prefilter *struct {
-	Size      [64]float64
-	Threshold [64]float64
-	Scale     [64]float64
-	P         float64
-	Q         float64
-	R         float64
-}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
-
-//go:noescape
-func aboveAVX512(sums []float64, factors []float64, threshold float64, masks []uint64)
-
-//go:noescape
-func prefetch(offsets []int64, index []int32, values []float32, rows []int32)
+func prefetch(first *byte, bytes int)

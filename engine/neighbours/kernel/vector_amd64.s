@@ -826,6 +826,174 @@ entries_test:
 	VZEROUPPER
 	RET
 
+// func floatNormsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64, aa *[64]float64, bb *[64]float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·floatNormsAVX512(SB), NOSPLIT, $0-104
+	MOVQ    panel_base+0(FP), AX
+	MOVQ    index_base+24(FP), CX
+	MOVQ    index_len+32(FP), BX
+	XORQ    DX, DX
+	MOVQ    weights_base+48(FP), SI
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	CMPB    add+72(FP), $0x00
+	JE      begun
+	MOVQ    ab+80(FP), DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	MOVQ    aa+88(FP), DI
+	VMOVUPD (DI), Z2
+	VMOVUPD 64(DI), Z3
+	MOVQ    bb+96(FP), DI
+	VMOVUPD (DI), Z4
+	VMOVUPD 64(DI), Z5
+
+begun:
+	VXORPD Z6, Z6, Z6
+	LEAQ   -25(BX), DI
+	JMP    entries_prefetching_test
+
+entries_prefetching:
+	MOVL         96(CX)(DX*4), R8
+	SHLQ         $0x06, R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVL         (CX)(DX*4), R8
+	SHLQ         $0x06, R8
+	VBROADCASTSS (SI)(DX*4), Y7
+	VCVTPS2PD    Y7, Z7
+	VMULPD       Z7, Z7, Z8
+	VCVTPS2PD    (AX)(R8*1), Z9
+	VFMADD231PD  Z7, Z9, Z0
+	VFMADD231PD  Z9, Z9, Z4
+	VPCMPQ       $0x04, Z6, Z9, K1
+	VADDPD       Z8, Z2, K1, Z2
+	VCVTPS2PD    32(AX)(R8*1), Z9
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z9, Z9, Z5
+	VPCMPQ       $0x04, Z6, Z9, K1
+	VADDPD       Z8, Z3, K1, Z3
+	ADDQ         $0x01, DX
+
+entries_prefetching_test:
+	CMPQ DX, DI
+	JLE  entries_prefetching
+	LEAQ -1(BX), BX
+	JMP  entries_test
+
+entries:
+	MOVL         (CX)(DX*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSS (SI)(DX*4), Y7
+	VCVTPS2PD    Y7, Z7
+	VMULPD       Z7, Z7, Z8
+	VCVTPS2PD    (AX)(DI*1), Z9
+	VFMADD231PD  Z7, Z9, Z0
+	VFMADD231PD  Z9, Z9, Z4
+	VPCMPQ       $0x04, Z6, Z9, K1
+	VADDPD       Z8, Z2, K1, Z2
+	VCVTPS2PD    32(AX)(DI*1), Z9
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z9, Z9, Z5
+	VPCMPQ       $0x04, Z6, Z9, K1
+	VADDPD       Z8, Z3, K1, Z3
+	ADDQ         $0x01, DX
+
+entries_test:
+	CMPQ    DX, BX
+	JLE     entries
+	MOVQ    ab+80(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	MOVQ    aa+88(FP), AX
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, 64(AX)
+	MOVQ    bb+96(FP), AX
+	VMOVUPD Z4, (AX)
+	VMOVUPD Z5, 64(AX)
+	VZEROUPPER
+	RET
+
+// func floatTotalsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, a *[64]float64, b *[64]float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·floatTotalsAVX512(SB), NOSPLIT, $0-96
+	MOVQ    panel_base+0(FP), AX
+	MOVQ    index_base+24(FP), CX
+	MOVQ    index_len+32(FP), BX
+	XORQ    DX, DX
+	MOVQ    weights_base+48(FP), SI
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	CMPB    add+72(FP), $0x00
+	JE      begun
+	MOVQ    a+80(FP), DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	MOVQ    b+88(FP), DI
+	VMOVUPD (DI), Z2
+	VMOVUPD 64(DI), Z3
+
+begun:
+	VXORPD Z4, Z4, Z4
+	LEAQ   -25(BX), DI
+	JMP    entries_prefetching_test
+
+entries_prefetching:
+	MOVL         96(CX)(DX*4), R8
+	SHLQ         $0x06, R8
+	PREFETCHT0   (AX)(R8*1)
+	MOVL         (CX)(DX*4), R8
+	SHLQ         $0x06, R8
+	VBROADCASTSS (SI)(DX*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VCVTPS2PD    (AX)(R8*1), Z6
+	VADDPD       Z6, Z2, Z2
+	VPCMPQ       $0x04, Z4, Z6, K1
+	VADDPD       Z5, Z0, K1, Z0
+	VCVTPS2PD    32(AX)(R8*1), Z6
+	VADDPD       Z6, Z3, Z3
+	VPCMPQ       $0x04, Z4, Z6, K1
+	VADDPD       Z5, Z1, K1, Z1
+	ADDQ         $0x01, DX
+
+entries_prefetching_test:
+	CMPQ DX, DI
+	JLE  entries_prefetching
+	LEAQ -1(BX), BX
+	JMP  entries_test
+
+entries:
+	MOVL         (CX)(DX*4), DI
+	SHLQ         $0x06, DI
+	VBROADCASTSS (SI)(DX*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VCVTPS2PD    (AX)(DI*1), Z6
+	VADDPD       Z6, Z2, Z2
+	VPCMPQ       $0x04, Z4, Z6, K1
+	VADDPD       Z5, Z0, K1, Z0
+	VCVTPS2PD    32(AX)(DI*1), Z6
+	VADDPD       Z6, Z3, Z3
+	VPCMPQ       $0x04, Z4, Z6, K1
+	VADDPD       Z5, Z1, K1, Z1
+	ADDQ         $0x01, DX
+
+entries_test:
+	CMPQ    DX, BX
+	JLE     entries
+	MOVQ    a+80(FP), AX
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	MOVQ    b+88(FP), AX
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, 64(AX)
+	VZEROUPPER
+	RET
+
 // func floatCountsAVX2(panel [][16]float32, index []int32, add bool, n *[64]float64)
 // Requires: AVX, AVX2, MMX+
 TEXT ·floatCountsAVX2(SB), NOSPLIT, $96-64
@@ -1098,771 +1266,15 @@ test:
 	VZEROUPPER
 	RET
 
-// func byteCountsAVX512(panel [][64]uint8, index []int32, add bool, n *[64]float64)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·byteCountsAVX512(SB), NOSPLIT, $128-64
-	MOVQ         panel_base+0(FP), AX
-	MOVQ         index_base+24(FP), CX
-	MOVQ         index_len+32(FP), BX
-	XORQ         DX, DX
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VPCMPEQB     X1, X1, X1
-	VPABSB       X1, X1
-	VPBROADCASTB X1, Z1
-	LEAQ         -28(BX), SI
-	JMP          fours_prefetching_test
-
-fours_prefetching:
-	MOVL       96(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	PREFETCHT0 (AX)(DI*1)
-	MOVL       100(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	PREFETCHT0 (AX)(DI*1)
-	MOVL       104(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	PREFETCHT0 (AX)(DI*1)
-	MOVL       108(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	PREFETCHT0 (AX)(DI*1)
-	MOVL       (CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	VPMINUB    (AX)(DI*1), Z1, Z2
-	VPADDB     Z2, Z0, Z0
-	MOVL       4(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	VPMINUB    (AX)(DI*1), Z1, Z2
-	VPADDB     Z2, Z0, Z0
-	MOVL       8(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	VPMINUB    (AX)(DI*1), Z1, Z2
-	VPADDB     Z2, Z0, Z0
-	MOVL       12(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	VPMINUB    (AX)(DI*1), Z1, Z2
-	VPADDB     Z2, Z0, Z0
-	ADDQ       $0x04, DX
-
-fours_prefetching_test:
-	CMPQ DX, SI
-	JLE  fours_prefetching
-	LEAQ -4(BX), SI
-	JMP  fours_test
-
-fours:
-	MOVL    (CX)(DX*4), DI
-	SHLQ    $0x06, DI
-	VPMINUB (AX)(DI*1), Z1, Z2
-	VPADDB  Z2, Z0, Z0
-	MOVL    4(CX)(DX*4), DI
-	SHLQ    $0x06, DI
-	VPMINUB (AX)(DI*1), Z1, Z2
-	VPADDB  Z2, Z0, Z0
-	MOVL    8(CX)(DX*4), DI
-	SHLQ    $0x06, DI
-	VPMINUB (AX)(DI*1), Z1, Z2
-	VPADDB  Z2, Z0, Z0
-	MOVL    12(CX)(DX*4), DI
-	SHLQ    $0x06, DI
-	VPMINUB (AX)(DI*1), Z1, Z2
-	VPADDB  Z2, Z0, Z0
-	ADDQ    $0x04, DX
-
-fours_test:
-	CMPQ DX, SI
-	JLE  fours
-	LEAQ -1(BX), BX
-	JMP  singles_test
-
-singles:
-	MOVL    (CX)(DX*4), SI
-	SHLQ    $0x06, SI
-	VPMINUB (AX)(SI*1), Z1, Z2
-	VPADDB  Z2, Z0, Z0
-	ADDQ    $0x01, DX
-
-singles_test:
-	CMPQ      DX, BX
-	JLE       singles
-	LEAQ      64(SP), AX
-	ANDQ      $-64, AX
-	VMOVUPS   Z0, (AX)
-	MOVQ      n+56(FP), CX
-	CMPB      add+48(FP), $0x00
-	JNE       add
-	VPMOVZXBD (AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, (CX)
-	VPMOVZXBD 8(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 64(CX)
-	VPMOVZXBD 16(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 128(CX)
-	VPMOVZXBD 24(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 192(CX)
-	VPMOVZXBD 32(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 256(CX)
-	VPMOVZXBD 40(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 320(CX)
-	VPMOVZXBD 48(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 384(CX)
-	VPMOVZXBD 56(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVUPD   Z0, 448(CX)
-	VZEROUPPER
-	RET
-
-add:
-	VPMOVZXBD (AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    (CX), Z0, Z0
-	VMOVUPD   Z0, (CX)
-	VPMOVZXBD 8(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    64(CX), Z0, Z0
-	VMOVUPD   Z0, 64(CX)
-	VPMOVZXBD 16(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    128(CX), Z0, Z0
-	VMOVUPD   Z0, 128(CX)
-	VPMOVZXBD 24(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    192(CX), Z0, Z0
-	VMOVUPD   Z0, 192(CX)
-	VPMOVZXBD 32(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    256(CX), Z0, Z0
-	VMOVUPD   Z0, 256(CX)
-	VPMOVZXBD 40(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    320(CX), Z0, Z0
-	VMOVUPD   Z0, 320(CX)
-	VPMOVZXBD 48(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    384(CX), Z0, Z0
-	VMOVUPD   Z0, 384(CX)
-	VPMOVZXBD 56(AX), Y0
-	VCVTDQ2PD Y0, Z0
-	VADDPD    448(CX), Z0, Z0
-	VMOVUPD   Z0, 448(CX)
-	VZEROUPPER
-	RET
-
-// func byteProductsAVX512(panel [][64]uint8, index []int32, weights []uint8, scale float64, add bool, ab *[64]float64)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·byteProductsAVX512(SB), NOSPLIT, $192-96
-	MOVQ   panel_base+0(FP), AX
-	MOVQ   index_base+24(FP), CX
-	MOVQ   index_len+32(FP), BX
-	XORQ   DX, DX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   weights_base+48(FP), SI
-	LEAQ   -26(BX), DI
-	JMP    pairs_prefetching_test
-
-pairs_prefetching:
-	MOVL         96(CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVL         100(CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	PREFETCHT0   (AX)(R8*1)
-	VPBROADCASTW (SI)(DX*1), Z2
-	MOVL         (CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	MOVL         4(CX)(DX*4), R9
-	SHLQ         $0x06, R9
-	VMOVUPS      (AX)(R8*1), Z3
-	VMOVUPS      (AX)(R9*1), Z4
-	VPUNPCKLBW   Z4, Z3, Z5
-	VPUNPCKHBW   Z4, Z3, Z3
-	VPMADDUBSW   Z2, Z5, Z5
-	VPADDW       Z5, Z0, Z0
-	VPMADDUBSW   Z2, Z3, Z3
-	VPADDW       Z3, Z1, Z1
-	ADDQ         $0x02, DX
-
-pairs_prefetching_test:
-	CMPQ DX, DI
-	JLE  pairs_prefetching
-	LEAQ -2(BX), DI
-	JMP  pairs_test
-
-pairs:
-	VPBROADCASTW (SI)(DX*1), Z2
-	MOVL         (CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	MOVL         4(CX)(DX*4), R9
-	SHLQ         $0x06, R9
-	VMOVUPS      (AX)(R8*1), Z3
-	VMOVUPS      (AX)(R9*1), Z4
-	VPUNPCKLBW   Z4, Z3, Z5
-	VPUNPCKHBW   Z4, Z3, Z3
-	VPMADDUBSW   Z2, Z5, Z5
-	VPADDW       Z5, Z0, Z0
-	VPMADDUBSW   Z2, Z3, Z3
-	VPADDW       Z3, Z1, Z1
-	ADDQ         $0x02, DX
-
-pairs_test:
-	CMPQ DX, DI
-	JLE  pairs
-	LEAQ -1(BX), BX
-	JMP  last_test
-
-last:
-	MOVL         (CX)(DX*4), DI
-	SHLQ         $0x06, DI
-	VPBROADCASTB (SI)(DX*1), Z2
-	VPSRLW       $0x08, Z2, Z2
-	VMOVUPS      (AX)(DI*1), Z3
-	VMOVUPS      (AX)(DI*1), Z4
-	VPUNPCKLBW   Z4, Z3, Z5
-	VPUNPCKHBW   Z4, Z3, Z3
-	VPMADDUBSW   Z2, Z5, Z5
-	VPADDW       Z5, Z0, Z0
-	VPMADDUBSW   Z2, Z3, Z3
-	VPADDW       Z3, Z1, Z1
-	ADDQ         $0x01, DX
-
-last_test:
-	CMPQ         DX, BX
-	JLE          last
-	LEAQ         64(SP), AX
-	ANDQ         $-64, AX
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VBROADCASTSD scale+72(FP), Z0
-	MOVQ         ab+88(FP), CX
-	CMPB         add+80(FP), $0x00
-	JNE          add
-	VPMOVZXWD    (AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, (CX)
-	VPMOVZXWD    64(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 64(CX)
-	VPMOVZXWD    16(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 128(CX)
-	VPMOVZXWD    80(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 192(CX)
-	VPMOVZXWD    32(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 256(CX)
-	VPMOVZXWD    96(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 320(CX)
-	VPMOVZXWD    48(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 384(CX)
-	VPMOVZXWD    112(AX), Y1
-	VCVTDQ2PD    Y1, Z1
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, 448(CX)
-	VZEROUPPER
-	RET
-
-add:
-	VPMOVZXWD (AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    (CX), Z1, Z1
-	VMOVUPD   Z1, (CX)
-	VPMOVZXWD 64(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    64(CX), Z1, Z1
-	VMOVUPD   Z1, 64(CX)
-	VPMOVZXWD 16(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    128(CX), Z1, Z1
-	VMOVUPD   Z1, 128(CX)
-	VPMOVZXWD 80(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    192(CX), Z1, Z1
-	VMOVUPD   Z1, 192(CX)
-	VPMOVZXWD 32(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    256(CX), Z1, Z1
-	VMOVUPD   Z1, 256(CX)
-	VPMOVZXWD 96(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    320(CX), Z1, Z1
-	VMOVUPD   Z1, 320(CX)
-	VPMOVZXWD 48(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    384(CX), Z1, Z1
-	VMOVUPD   Z1, 384(CX)
-	VPMOVZXWD 112(AX), Y1
-	VCVTDQ2PD Y1, Z1
-	VMULPD    Z0, Z1, Z1
-	VADDPD    448(CX), Z1, Z1
-	VMOVUPD   Z1, 448(CX)
-	VZEROUPPER
-	RET
-
-// func floatProductsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·floatProductsAVX512(SB), NOSPLIT, $0-88
-	MOVQ    panel_base+0(FP), AX
-	MOVQ    index_base+24(FP), CX
-	MOVQ    index_len+32(FP), BX
-	XORQ    DX, DX
-	MOVQ    weights_base+48(FP), SI
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	CMPB    add+72(FP), $0x00
-	JE      begun
-	MOVQ    ab+80(FP), DI
-	VMOVUPD (DI), Z0
-	VMOVUPD 64(DI), Z1
-
-begun:
-	LEAQ -25(BX), DI
-	JMP  entries_prefetching_test
-
-entries_prefetching:
-	MOVL         96(CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVL         (CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	VBROADCASTSS (SI)(DX*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VCVTPS2PD    (AX)(R8*1), Z3
-	VFMADD231PD  Z2, Z3, Z0
-	VCVTPS2PD    32(AX)(R8*1), Z3
-	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         $0x01, DX
-
-entries_prefetching_test:
-	CMPQ DX, DI
-	JLE  entries_prefetching
-	LEAQ -1(BX), BX
-	JMP  entries_test
-
-entries:
-	MOVL         (CX)(DX*4), DI
-	SHLQ         $0x06, DI
-	VBROADCASTSS (SI)(DX*4), Y2
-	VCVTPS2PD    Y2, Z2
-	VCVTPS2PD    (AX)(DI*1), Z3
-	VFMADD231PD  Z2, Z3, Z0
-	VCVTPS2PD    32(AX)(DI*1), Z3
-	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         $0x01, DX
-
-entries_test:
-	CMPQ    DX, BX
-	JLE     entries
-	MOVQ    ab+80(FP), AX
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VZEROUPPER
-	RET
-
-// func floatNormsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, ab *[64]float64, aa *[64]float64, bb *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·floatNormsAVX512(SB), NOSPLIT, $0-104
-	MOVQ    panel_base+0(FP), AX
-	MOVQ    index_base+24(FP), CX
-	MOVQ    index_len+32(FP), BX
-	XORQ    DX, DX
-	MOVQ    weights_base+48(FP), SI
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	CMPB    add+72(FP), $0x00
-	JE      begun
-	MOVQ    ab+80(FP), DI
-	VMOVUPD (DI), Z0
-	VMOVUPD 64(DI), Z1
-	MOVQ    aa+88(FP), DI
-	VMOVUPD (DI), Z2
-	VMOVUPD 64(DI), Z3
-	MOVQ    bb+96(FP), DI
-	VMOVUPD (DI), Z4
-	VMOVUPD 64(DI), Z5
-
-begun:
-	VXORPD Z6, Z6, Z6
-	LEAQ   -25(BX), DI
-	JMP    entries_prefetching_test
-
-entries_prefetching:
-	MOVL         96(CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVL         (CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	VBROADCASTSS (SI)(DX*4), Y7
-	VCVTPS2PD    Y7, Z7
-	VMULPD       Z7, Z7, Z8
-	VCVTPS2PD    (AX)(R8*1), Z9
-	VFMADD231PD  Z7, Z9, Z0
-	VFMADD231PD  Z9, Z9, Z4
-	VPCMPQ       $0x04, Z6, Z9, K1
-	VADDPD       Z8, Z2, K1, Z2
-	VCVTPS2PD    32(AX)(R8*1), Z9
-	VFMADD231PD  Z7, Z9, Z1
-	VFMADD231PD  Z9, Z9, Z5
-	VPCMPQ       $0x04, Z6, Z9, K1
-	VADDPD       Z8, Z3, K1, Z3
-	ADDQ         $0x01, DX
-
-entries_prefetching_test:
-	CMPQ DX, DI
-	JLE  entries_prefetching
-	LEAQ -1(BX), BX
-	JMP  entries_test
-
-entries:
-	MOVL         (CX)(DX*4), DI
-	SHLQ         $0x06, DI
-	VBROADCASTSS (SI)(DX*4), Y7
-	VCVTPS2PD    Y7, Z7
-	VMULPD       Z7, Z7, Z8
-	VCVTPS2PD    (AX)(DI*1), Z9
-	VFMADD231PD  Z7, Z9, Z0
-	VFMADD231PD  Z9, Z9, Z4
-	VPCMPQ       $0x04, Z6, Z9, K1
-	VADDPD       Z8, Z2, K1, Z2
-	VCVTPS2PD    32(AX)(DI*1), Z9
-	VFMADD231PD  Z7, Z9, Z1
-	VFMADD231PD  Z9, Z9, Z5
-	VPCMPQ       $0x04, Z6, Z9, K1
-	VADDPD       Z8, Z3, K1, Z3
-	ADDQ         $0x01, DX
-
-entries_test:
-	CMPQ    DX, BX
-	JLE     entries
-	MOVQ    ab+80(FP), AX
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	MOVQ    aa+88(FP), AX
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, 64(AX)
-	MOVQ    bb+96(FP), AX
-	VMOVUPD Z4, (AX)
-	VMOVUPD Z5, 64(AX)
-	VZEROUPPER
-	RET
-
-// func floatTotalsAVX512(panel [][16]float32, index []int32, weights []float32, add bool, a *[64]float64, b *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·floatTotalsAVX512(SB), NOSPLIT, $0-96
-	MOVQ    panel_base+0(FP), AX
-	MOVQ    index_base+24(FP), CX
-	MOVQ    index_len+32(FP), BX
-	XORQ    DX, DX
-	MOVQ    weights_base+48(FP), SI
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	CMPB    add+72(FP), $0x00
-	JE      begun
-	MOVQ    a+80(FP), DI
-	VMOVUPD (DI), Z0
-	VMOVUPD 64(DI), Z1
-	MOVQ    b+88(FP), DI
-	VMOVUPD (DI), Z2
-	VMOVUPD 64(DI), Z3
-
-begun:
-	VXORPD Z4, Z4, Z4
-	LEAQ   -25(BX), DI
-	JMP    entries_prefetching_test
-
-entries_prefetching:
-	MOVL         96(CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	PREFETCHT0   (AX)(R8*1)
-	MOVL         (CX)(DX*4), R8
-	SHLQ         $0x06, R8
-	VBROADCASTSS (SI)(DX*4), Y5
-	VCVTPS2PD    Y5, Z5
-	VCVTPS2PD    (AX)(R8*1), Z6
-	VADDPD       Z6, Z2, Z2
-	VPCMPQ       $0x04, Z4, Z6, K1
-	VADDPD       Z5, Z0, K1, Z0
-	VCVTPS2PD    32(AX)(R8*1), Z6
-	VADDPD       Z6, Z3, Z3
-	VPCMPQ       $0x04, Z4, Z6, K1
-	VADDPD       Z5, Z1, K1, Z1
-	ADDQ         $0x01, DX
-
-entries_prefetching_test:
-	CMPQ DX, DI
-	JLE  entries_prefetching
-	LEAQ -1(BX), BX
-	JMP  entries_test
-
-entries:
-	MOVL         (CX)(DX*4), DI
-	SHLQ         $0x06, DI
-	VBROADCASTSS (SI)(DX*4), Y5
-	VCVTPS2PD    Y5, Z5
-	VCVTPS2PD    (AX)(DI*1), Z6
-	VADDPD       Z6, Z2, Z2
-	VPCMPQ       $0x04, Z4, Z6, K1
-	VADDPD       Z5, Z0, K1, Z0
-	VCVTPS2PD    32(AX)(DI*1), Z6
-	VADDPD       Z6, Z3, Z3
-	VPCMPQ       $0x04, Z4, Z6, K1
-	VADDPD       Z5, Z1, K1, Z1
-	ADDQ         $0x01, DX
-
-entries_test:
-	CMPQ    DX, BX
-	JLE     entries
-	MOVQ    a+80(FP), AX
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	MOVQ    b+88(FP), AX
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, 64(AX)
-	VZEROUPPER
-	RET
-
-// func floatCountsAVX512(panel [][16]float32, index []int32, add bool, n *[64]float64)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·floatCountsAVX512(SB), NOSPLIT, $128-64
-	MOVQ         panel_base+0(FP), AX
-	MOVQ         index_base+24(FP), CX
-	MOVQ         index_len+32(FP), BX
-	XORQ         DX, DX
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VPCMPEQD     X1, X1, X1
-	VPABSD       X1, X1
-	VPBROADCASTD X1, Z1
-	LEAQ         -25(BX), SI
-	JMP          entries_prefetching_test
-
-entries_prefetching:
-	MOVL       96(CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	PREFETCHT0 (AX)(DI*1)
-	MOVL       (CX)(DX*4), DI
-	SHLQ       $0x06, DI
-	VPMINUD    (AX)(DI*1), Z1, Z2
-	VPADDD     Z2, Z0, Z0
-	ADDQ       $0x01, DX
-
-entries_prefetching_test:
-	CMPQ DX, SI
-	JLE  entries_prefetching
-	LEAQ -1(BX), BX
-	JMP  entries_test
-
-entries:
-	MOVL    (CX)(DX*4), SI
-	SHLQ    $0x06, SI
-	VPMINUD (AX)(SI*1), Z1, Z2
-	VPADDD  Z2, Z0, Z0
-	ADDQ    $0x01, DX
-
-entries_test:
-	CMPQ      DX, BX
-	JLE       entries
-	LEAQ      64(SP), AX
-	ANDQ      $-64, AX
-	VMOVUPS   Z0, (AX)
-	MOVQ      n+56(FP), CX
-	CMPB      add+48(FP), $0x00
-	JNE       add
-	VCVTDQ2PD (AX), Z0
-	VMOVUPD   Z0, (CX)
-	VCVTDQ2PD 32(AX), Z0
-	VMOVUPD   Z0, 64(CX)
-	VZEROUPPER
-	RET
-
-add:
-	VCVTDQ2PD (AX), Z0
-	VADDPD    (CX), Z0, Z0
-	VMOVUPD   Z0, (CX)
-	VCVTDQ2PD 32(AX), Z0
-	VADDPD    64(CX), Z0, Z0
-	VMOVUPD   Z0, 64(CX)
-	VZEROUPPER
-	RET
-
-// func filterAVX512(prefilter *struct{Size [64]float64; Threshold [64]float64; Scale [64]float64; P float64; Q float64; R float64}, t *[64]float64, lanes int, size float64, threshold float64, scale float64) uint64
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·filterAVX512(SB), NOSPLIT, $0-56
-	MOVQ         prefilter+0(FP), AX
-	MOVQ         t+8(FP), CX
-	MOVQ         lanes+16(FP), DX
-	VBROADCASTSD 1536(AX), Z0
-	VBROADCASTSD 1544(AX), Z1
-	VBROADCASTSD 1552(AX), Z2
-	VBROADCASTSD size+24(FP), Z3
-	VBROADCASTSD threshold+32(FP), Z4
-	VBROADCASTSD scale+40(FP), Z5
-	XORQ         BX, BX
-
-lanes:
-	VMOVUPD     -64(CX)(DX*8), Z6
-	VADDPD      -64(AX)(DX*8), Z3, Z7
-	VMULPD      960(AX)(DX*8), Z4, Z9
-	VMULPD      448(AX)(DX*8), Z5, Z8
-	VMINPD      Z8, Z9, Z9
-	VMULPD      Z0, Z7, Z8
-	VFMADD231PD Z1, Z6, Z8
-	VFMADD231PD Z2, Z6, Z7
-	VMULPD      Z7, Z9, Z9
-	SHLQ        $0x08, BX
-	VCMPPD      $0x1e, Z9, Z8, K1
-	KMOVB       K1, SI
-	ORQ         SI, BX
-	VMOVUPD     -128(CX)(DX*8), Z6
-	VADDPD      -128(AX)(DX*8), Z3, Z7
-	VMULPD      896(AX)(DX*8), Z4, Z9
-	VMULPD      384(AX)(DX*8), Z5, Z8
-	VMINPD      Z8, Z9, Z9
-	VMULPD      Z0, Z7, Z8
-	VFMADD231PD Z1, Z6, Z8
-	VFMADD231PD Z2, Z6, Z7
-	VMULPD      Z7, Z9, Z9
-	SHLQ        $0x08, BX
-	VCMPPD      $0x1e, Z9, Z8, K1
-	KMOVB       K1, SI
-	ORQ         SI, BX
-	SUBQ        $0x10, DX
-	JG          lanes
-	MOVQ        BX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func aboveAVX512(sums []float64, factors []float64, threshold float64, masks []uint64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·aboveAVX512(SB), NOSPLIT, $0-80
-	MOVQ         sums_base+0(FP), AX
-	MOVQ         factors_base+24(FP), CX
-	MOVQ         masks_base+56(FP), DX
-	MOVQ         masks_len+64(FP), BX
-	VBROADCASTSD threshold+48(FP), Z0
-	JMP          test
-
-mask:
-	XORQ    SI, SI
-	VMOVUPD 448(AX), Z1
-	VMULPD  448(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 384(AX), Z1
-	VMULPD  384(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 320(AX), Z1
-	VMULPD  320(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 256(AX), Z1
-	VMULPD  256(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 192(AX), Z1
-	VMULPD  192(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 128(AX), Z1
-	VMULPD  128(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD 64(AX), Z1
-	VMULPD  64(CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	VMOVUPD (AX), Z1
-	VMULPD  (CX), Z1, Z1
-	SHLQ    $0x08, SI
-	VCMPPD  $0x1e, Z0, Z1, K1
-	KMOVB   K1, DI
-	ORQ     DI, SI
-	MOVQ    SI, (DX)
-	ADDQ    $0x00000200, AX
-	ADDQ    $0x00000200, CX
-	ADDQ    $0x08, DX
-
-test:
-	DECQ BX
-	JGE  mask
-	VZEROUPPER
-	RET
-
-// func prefetch(offsets []int64, index []int32, values []float32, rows []int32)
-// Requires: CMOV, MMX+
-TEXT ·prefetch(SB), NOSPLIT, $0-96
-	MOVQ    offsets_base+0(FP), AX
-	MOVQ    index_base+24(FP), CX
-	MOVQ    values_base+48(FP), DX
-	MOVQ    rows_base+72(FP), BX
-	MOVQ    rows_len+80(FP), SI
-	CMPQ    values_len+56(FP), $0x00
-	CMOVQEQ CX, DX
-	JMP     test
-
-row:
-	MOVL       (BX), DI
-	ADDQ       $0x04, BX
-	MOVQ       (AX)(DI*8), R8
-	MOVQ       8(AX)(DI*8), DI
-	LEAQ       128(R8), R9
-	CMPQ       DI, R9
-	CMOVQGT    R9, DI
-	PREFETCHT0 -4(CX)(DI*4)
-	PREFETCHT0 -4(DX)(DI*4)
+// func prefetch(first *byte, bytes int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ       first+0(FP), AX
+	MOVQ       bytes+8(FP), CX
+	PREFETCHT0 (AX)
 
 line:
-	PREFETCHT0 (CX)(R8*4)
-	PREFETCHT0 (DX)(R8*4)
-	ADDQ       $0x10, R8
-	CMPQ       R8, DI
-	JL         line
-
-test:
-	DECQ SI
-	JGE  row
+	PREFETCHT0 -1(AX)(CX*1)
+	SUBQ       $0x40, CX
+	JG         line
 	RET

@@ -1,5 +1,5 @@
-// Asm writes the vector forms of package kernel's loops. Each loop is described
-// once, and emitted for both vector widths.
+// Asm writes the vector forms of package kernel's loops. A loop is described
+// once for both vector widths.
 package main
 
 import (
@@ -19,16 +19,17 @@ type set struct {
 }
 
 func main() {
-	for _, s := range []set{{"AVX2", 32}, {"AVX512", 64}} {
-		s.byteCounts()
-		s.byteProducts()
-		s.floatSums("floatProducts", "ab")
+	avx2, avx512 := set{"AVX2", 32}, set{"AVX512", 64}
+	avx2.byteCounts()
+	avx2.byteProducts()
+	avx2.floatSums("floatProducts", "ab")
+	for _, s := range []set{avx2, avx512} {
 		s.floatSums("floatNorms", "ab", "aa", "bb")
 		s.floatSums("floatTotals", "a", "b")
-		s.floatCounts()
-		s.filter()
-		s.above()
 	}
+	avx2.floatCounts()
+	avx2.filter()
+	avx2.above()
 	prefetch()
 	b.Generate()
 }

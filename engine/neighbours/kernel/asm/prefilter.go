@@ -42,7 +42,7 @@ func (s set) filter() {
 		b.VFMADD231PD(r, t, u)
 		b.VMULPD(u, limit, limit)
 		b.SHLQ(operand.U8(s.doubles()), passed)
-		b.ORQ(s.exceeds(top, limit), passed)
+		b.ORQ(exceeds(top, limit), passed)
 	}
 	b.SUBQ(operand.U8(floatLanes), lane)
 	b.JG(operand.LabelRef("lanes"))
@@ -51,15 +51,9 @@ func (s set) filter() {
 }
 
 // exceeds returns a bit for each lane in which x, which it overwrites, is above y.
-func (s set) exceeds(x, y reg.VecVirtual) reg.Register {
+func exceeds(x, y reg.VecVirtual) reg.Register {
 	bits := b.GP64()
-	if s.wide() {
-		mask := b.K()
-		b.VCMPPD(operand.U8(greater), y, x, mask)
-		b.KMOVB(mask, bits.As32())
-	} else {
-		b.VCMPPD(operand.U8(greater), y, x, x)
-		b.VMOVMSKPD(x, bits.As32())
-	}
+	b.VCMPPD(operand.U8(greater), y, x, x)
+	b.VMOVMSKPD(x, bits.As32())
 	return bits
 }
