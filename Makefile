@@ -35,9 +35,9 @@ demo-down: ## Remove the demo's cluster
 test: test-unit test-e2e ## Run every test that this machine can
 
 test-unit: ## Run the tests that need no kubelet
-	tools=$$(hack/tool --dir minio helm kubectl promtool) && assets=$$(hack/tool envtest) && \
-		deltalake=$$(hack/tool --optional deltalake) && \
-		PATH=$$tools:$$PATH KUBEBUILDER_ASSETS=$$assets KINDRED_DELTALAKE=$$deltalake go test ./...
+	tools=$$(hack/tool --dir helm kubectl) && assets=$$(hack/tool envtest) && \
+		optional=$$(hack/tool --optional minio promtool) && deltalake=$$(hack/tool --optional deltalake) && \
+		PATH=$$tools:$${optional:+$$optional:}$$PATH KUBEBUILDER_ASSETS=$$assets KINDRED_DELTALAKE=$$deltalake go test ./...
 
 test-race: ## Run the tests of the server, recommender, store and operator under the race detector. Needs a C compiler
 	assets=$$(hack/tool envtest) && KUBEBUILDER_ASSETS=$$assets CGO_ENABLED=1 \

@@ -16,17 +16,25 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint check-generated, test-unit, test-race, test-e2e REQUIRE_CLUSTER=true, demo]
+        target: [lint check-generated, test-unit, test-race, test-e2e, demo]
+        micromamba: [true]
+        # Most laptops have no micromamba, and so no MinIO.
+        include:
+          - {target: test-unit, micromamba: false}
+          - {target: test-e2e, micromamba: false}
+          - {target: demo, micromamba: false}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+        if: matrix.micromamba
       - uses: actions/cache@v4
         with:
           path: ~/.cache/kindred/tools
           key: tools-${{ strategy.job-index }}-${{ hashFiles('hack/tool') }}
-      - run: make ${{ matrix.target }}
+      - run: make ${{ matrix.target }} REQUIRE_CLUSTER=true
 
   dist:
     if: github.ref_type == 'tag'

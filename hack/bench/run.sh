@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 PYTHON=${PYTHON:-$(hack/tool --dir python)/python}
-PATH=$(hack/tool --dir minio):$PATH
+minio=$(hack/tool --optional minio)
+PATH=${minio:+$minio:}$PATH
 KUBEBUILDER_ASSETS=$(hack/tool envtest)
 export PYTHON KUBEBUILDER_ASSETS
 make -s build

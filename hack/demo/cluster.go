@@ -28,9 +28,6 @@ kind: RecommenderModel
 metadata: {name: demo}
 spec:
 %s  s3: {endpoint: "http://minio.storage:9000", secretRef: {name: s3}}
-  mode: %s
-  similarity: %s
-  k: %d
   serving: {listUsers: true}
 `
 
@@ -48,7 +45,10 @@ func (d *demo) onCluster(ctx context.Context) error {
 		return err
 	}
 
-	manifest := fmt.Sprintf(modelManifest, sources, d.mode, d.similarity, d.k)
+	manifest := fmt.Sprintf(modelManifest, sources)
+	for _, s := range d.settings {
+		manifest += fmt.Sprintf("  %s: %s\n", s.name, s.value)
+	}
 	fmt.Printf("\nApplying:\n\n%s\n", manifest)
 	began := time.Now()
 	if _, err := kubectl(ctx, manifest, "apply", "-f", "-"); err != nil {

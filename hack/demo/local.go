@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 )
 
 func (d *demo) withoutCluster(ctx context.Context) error {
-	args := []string{"run", d.dataset, "--mode", d.mode, "--similarity", d.similarity, "--k", strconv.Itoa(d.k), "--list-users"}
+	args := []string{"run", d.dataset, "--list-users"}
+	for _, s := range d.settings {
+		args = append(args, "--"+s.name, s.value)
+	}
 	if d.catalog != "" {
 		args = append(args, "--catalog", d.catalog)
 		if d.encoding != "" {

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # `make demo`: installs Kindred on a local cluster, applies a model and prints its recommendations.
+# Where no cluster starts it uses `kindred run`, or with REQUIRE_CLUSTER=true fails.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 export CLUSTER=demo
 work=dist/demo
-flags=(-mode "${MODE:-user}" -similarity "${SIMILARITY:-gravity}" -k "${K:-200}" -encoding "${ENCODING:-}" -for "${FOR:-}" -work "$work")
+flags=(-mode "${MODE:-}" -similarity "${SIMILARITY:-}" -k "${K:-}" -encoding "${ENCODING:-}" -for "${FOR:-}" -work "$work")
 
 # A kind node sees only the checkout, so the user's files are copied into it.
 stage() {
@@ -21,7 +22,8 @@ mkdir -p $work
 [[ ! ${CATALOG:-} ]] || stage catalog "${CATALOG/#\~/$HOME}"
 
 echo "Building Kindred. The first time takes a few minutes."
-if ! hack/cluster driver >/dev/null; then
+if ! hack/cluster up; then
+	[[ ${REQUIRE_CLUSTER:-} != true ]] || exit 1
 	echo "Doing the same job with \`kindred run\` instead, without the operator."
 	make --silent build
 	exec go run ./hack/demo -local -kindred bin/kindred "${flags[@]}"

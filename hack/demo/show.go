@@ -46,8 +46,12 @@ func (d *demo) show(ctx context.Context, service api) error {
 			}
 		}
 	}
+	var paths []string
 	for _, user := range d.users {
-		path := "/v1/users/" + url.PathEscape(user) + "/recommendations?n=5&fields=*"
+		paths = append(paths, "/v1/users/"+url.PathEscape(user)+"/recommendations?n=5")
+	}
+	for _, path := range append(paths, d.tour...) {
+		path += "&fields=*"
 		recommended, err := service.list(ctx, path)
 		if err != nil {
 			return err

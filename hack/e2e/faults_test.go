@@ -42,6 +42,7 @@ func TestMistakes(t *testing.T) {
 		"missing object": {useData, newData, []string{"NotFound", "next.csv"}},
 		"missing Secret": {useKey, rightKey, []string{`"next"`, "not found"}},
 		"wrong key": {func(m *model) {
+			needMinIO(m.T)
 			m.setKeys("next", credentials.Value{AccessKeyID: accessKey, SecretAccessKey: "not-the-secret-key"})
 			useKey(m)
 		}, rightKey, []string{"AccessDenied", "AWS_SECRET_ACCESS_KEY"}},
@@ -258,6 +259,7 @@ type minioServer struct {
 
 func newMinIO(t *testing.T) *minioServer {
 	t.Helper()
+	needMinIO(t)
 	listener, err := net.Listen("tcp", nodeIP+":0")
 	check(t, err)
 	s := &minioServer{t: t, address: listener.Addr().String(), folder: t.TempDir()}

@@ -65,6 +65,14 @@ func connect() error {
 	return err
 }
 
+// needMinIO skips a test that the store of a machine without micromamba cannot serve, since that checks no key.
+func needMinIO(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("minio"); err != nil {
+		t.Skip("this test needs MinIO, which comes with micromamba")
+	}
+}
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

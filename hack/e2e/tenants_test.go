@@ -22,6 +22,7 @@ import (
 // temporaryKeys asks MinIO for credentials with a session token, which allow these actions.
 func (t *tenant) temporaryKeys(actions ...string) credentials.Value {
 	t.Helper()
+	needMinIO(t.T)
 	list, err := json.Marshal(actions)
 	check(t.T, err)
 	source, err := credentials.NewSTSAssumeRole(s3Endpoint, credentials.STSAssumeRoleOptions{

@@ -1,5 +1,5 @@
-// Package sample generates the ratings of a hobby shop. Each customer has one hobby, which their id
-// names, so a good recommendation can be told from a bad one at a glance.
+// Package sample generates the ratings and the events of a hobby shop. Each customer has one hobby, which
+// their id names, so a good recommendation can be told from a bad one at a glance.
 package sample
 
 import (
