@@ -18,7 +18,7 @@ const (
 	releaseImage   = "localhost/kindred:" + releaseVersion
 )
 
-const bakerGetsLoafTin = `(?s)baker-1.*neighbours +Loaf tin.*cyclist-1`
+const bakerGetsRollingPin = `(?s)baker-1.*neighbours +Rolling pin.*cyclist-1`
 
 func matches(text, pattern string) error {
 	return expect(regexp.MustCompile(pattern).MatchString(text), "%s does not match:\n%s", pattern, text)
@@ -32,14 +32,14 @@ func TestArchive(t *testing.T) {
 	run(t, "tar", "-C", folder, "-xf", releaseFolder+name+".tar.gz")
 	kindred := filepath.Join(folder, name, "kindred")
 	check(t, mentions(run(t, kindred, "version"), releaseVersion))
-	check(t, matches(run(t, "bin/e2e/demo", "-local", "-kindred", kindred, "-work", folder), bakerGetsLoafTin))
+	check(t, matches(run(t, "bin/e2e/demo", "-local", "-kindred", kindred, "-work", folder), bakerGetsRollingPin))
 }
 
 // The demo, and then on its data the commands of "A first model" in docs/install.md.
 func TestFirstHour(t *testing.T) {
 	t.Parallel()
 	t.Cleanup(func() { run(t, "kubectl", "delete", "rec", "demo", "--ignore-not-found") })
-	check(t, matches(run(t, "bin/e2e/demo", "-work", t.TempDir()), bakerGetsLoafTin))
+	check(t, matches(run(t, "bin/e2e/demo", "-work", t.TempDir()), bakerGetsRollingPin))
 
 	page, err := os.ReadFile("docs/install.md")
 	check(t, err)
@@ -51,5 +51,5 @@ func TestFirstHour(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 		script += block[1]
 	}
-	check(t, mentions(run(t, "bash", "-euo", "pipefail", "-c", script), `"id":"loaf-tin"`))
+	check(t, mentions(run(t, "bash", "-euo", "pipefail", "-c", script), `"id":"rolling-pin"`))
 }
