@@ -24,6 +24,7 @@ GOOS=linux go build -o bin/e2e/ ./hack/demo
 GOOS=linux go test -c -tags e2e -o bin/e2e/ ./hack/e2e
 hack/cluster install --values "$PWD/hack/e2e/values.yaml"
 hack/cluster load bin/e2e/release/kindred-image-*.tar
+hack/e2e/previous.sh
 # A kind node cannot run programs from its /tmp.
 hack/cluster exec env TMPDIR=/var/tmp KINDRED_DATA="${KINDRED_DATA:-}" bin/e2e/e2e.test \
 	-test.v -test.run "${RUN:-.}" -test.parallel "${PARALLEL:-12}" -test.timeout 30m
