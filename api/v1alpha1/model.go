@@ -289,6 +289,44 @@ type Export struct {
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
 	N int32 `json:"length,omitempty"`
+
+	// The catalogue's fields to add as columns, or `"*"` for all.
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Fields []string `json:"fields,omitempty"`
+
+	// Conditions that each listed item must meet, as in the API, such as `price<20`.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Filter []string `json:"filter,omitempty"`
+
+	// Limits on the items of a list that share a value, such as `brand:2`.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Cap []string `json:"cap,omitempty"`
+
+	// Conditions with a factor for the score, such as `genre:Comedy^1.5`.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Boost []string `json:"boost,omitempty"`
+
+	// Whether recommendations may hold what the user already has.
+	// +optional
+	Repeats bool `json:"repeats,omitempty"`
+
+	// How many places of each user's recommendations are kept for items with few or no users.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	New int32 `json:"new,omitempty"`
 }
 
 // Refresh says when to check for new data. Unchanged data builds nothing.

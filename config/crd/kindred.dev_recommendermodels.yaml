@@ -1499,6 +1499,42 @@ spec:
                   description: Export is a file that is written into each revision's
                     folder.
                   properties:
+                    boost:
+                      description: Conditions with a factor for the score, such as
+                        `genre:Comedy^1.5`.
+                      items:
+                        maxLength: 1024
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    cap:
+                      description: Limits on the items of a list that share a value,
+                        such as `brand:2`.
+                      items:
+                        maxLength: 1024
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    fields:
+                      description: The catalogue's fields to add as columns, or `"*"`
+                        for all.
+                      items:
+                        maxLength: 1024
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    filter:
+                      description: Conditions that each listed item must meet, as
+                        in the API, such as `price<20`.
+                      items:
+                        maxLength: 1024
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                     format:
                       description: 'The file''s format. Default: parquet.'
                       enum:
@@ -1520,6 +1556,17 @@ spec:
                       maximum: 1000
                       minimum: 1
                       type: integer
+                    new:
+                      description: How many places of each user's recommendations
+                        are kept for items with few or no users.
+                      format: int32
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    repeats:
+                      description: Whether recommendations may hold what the user
+                        already has.
+                      type: boolean
                   required:
                   - kind
                   type: object

@@ -19,8 +19,7 @@ type fieldColumns []*catalog.Field
 
 // columns returns the title, which is always shown, and then what --fields names.
 func (f *listFlags) columns(r *recommend.Recommender) (fieldColumns, error) {
-	names := splitEach(f.fields, func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) })
-	fields, err := r.Fields(names)
+	fields, err := r.Fields(f.fieldNames())
 	if title := r.Model().Catalog.Field(catalog.Title); title != nil {
 		fields = slices.DeleteFunc(fields, func(field *catalog.Field) bool { return field.Name == catalog.Title })
 		fields = slices.Insert(fields, 0, title)

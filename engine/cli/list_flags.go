@@ -11,7 +11,7 @@ import (
 	"kindred.dev/kindred/engine/recommend"
 )
 
-// listFlags shape the lists of recommend and similar.
+// listFlags shape the lists of recommend, similar and export.
 type listFlags struct {
 	recommend.Options
 	fields []string
@@ -20,14 +20,29 @@ type listFlags struct {
 func addListFlags(cmd *cobra.Command, n int, usage string) *listFlags {
 	f, flags := &listFlags{}, cmd.Flags()
 	flags.IntVarP(&f.N, "n", "n", n, usage)
-	flags.IntVar(&f.Offset, "offset", 0, "`number` of results to skip")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "`ids` to leave out, with commas between")
 	flags.StringArrayVar(&f.Only, "only", nil, "leave out all but these `ids`")
 	flags.StringArrayVar(&f.Filter, "filter", nil, "`condition` on the catalogue, such as 'genre:Comedy|Drama' or 'price<20'; may be repeated")
 	flags.StringArrayVar(&f.Cap, "cap", nil, "most results that may share a value, as `field:count`")
 	flags.StringArrayVar(&f.Boost, "boost", nil, "multiply scores, as `condition^factor`")
-	flags.StringArrayVar(&f.fields, "fields", nil, "catalogue `fields` to show beside the title, with commas between, or '*' for all")
+	flags.StringArrayVar(&f.fields, "fields", nil, "catalogue `fields` to add, with commas between, or '*' for all")
 	return f
+}
+
+func (f *listFlags) addOffsetFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.Offset, "offset", 0, "`number` of results to skip")
+}
+
+// addPersonalFlags adds the flags that only recommendations have.
+func (f *listFlags) addPersonalFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.Repeats, "repeats", false, "also list what is already in the history")
+	flags.BoolVar(&f.NoFallback, "no-fallback", false, "do not fill the list with popular items")
+	flags.IntVar(&f.New, "new", 0, "`number` of places to keep for items with few or no users")
+}
+
+func (f *listFlags) fieldNames() []string {
+	return splitEach(f.fields, func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) })
 }
 
 // options returns the flags' values, with their lists of ids cut by split.

@@ -37,6 +37,7 @@ its table, and the others are computed with the same measure.`,
 		Args: cobra.ExactArgs(1),
 	}
 	f, flags := &similarFlags{listFlags: addListFlags(cmd, 0, "most `neighbours` in each list (default: all)")}, cmd.Flags()
+	f.addOffsetFlag(cmd)
 	flags.StringVar(&f.user, "user", "", "the user's `id`")
 	flags.StringVar(&f.item, "item", "", "the item's `id`")
 	flags.BoolVar(&f.all, "all", false, "print the whole table")

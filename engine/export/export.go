@@ -1,4 +1,4 @@
-// Package export writes a model's neighbours, or every user's recommendations,
+// Package export writes a model's neighbours, or its users' recommendations,
 // as a file that a warehouse can load.
 package export
 
@@ -6,86 +6,56 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
-	"strings"
+	"slices"
 
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/recommend"
 )
 
-// Kind is what an export holds.
-type Kind string
-
-// The kinds.
-const (
-	Neighbours      Kind = "neighbours"
-	Recommendations Kind = "recommendations"
-)
-
-// Format is a file format, named as its extension.
-type Format string
-
-// The formats.
-const (
-	Parquet   Format = "parquet"
-	CSV       Format = "csv"
-	JSONLines Format = "jsonl"
-)
-
-// Options describe one export.
-type Options struct {
-	Kind Kind `json:"kind"`
-	// Format defaults to Parquet.
-	Format Format `json:"format,omitempty"`
-	// N is the length of each list. It defaults to 10 recommendations, and to all neighbours.
-	N int `json:"n,omitempty"`
+// row is one place in the list of an owner, who is a user or an item. Rank counts from 1.
+type row struct {
+	recommend.Result
+	owner string
+	rank  int32
 }
 
-// WithDefaults fills in what is unset.
-func (o Options) WithDefaults() Options {
-	o.Format = cmp.Or(o.Format, Parquet)
-	if o.Kind == Recommendations {
-		o.N = cmp.Or(o.N, 10)
-	}
-	return o
-}
-
-// Validate refuses options that name no export.
-func (o Options) Validate() error {
-	switch o = o.WithDefaults(); {
-	case o.Kind != Neighbours && o.Kind != Recommendations:
-		return fault.New(fault.InvalidSettings, "cannot export %q: choose neighbours or recommendations", o.Kind)
-	case o.Format != Parquet && o.Format != CSV && o.Format != JSONLines:
-		return fault.New(fault.InvalidSettings, "cannot export as %q: choose the format parquet, csv or jsonl", o.Format)
-	case o.N < 0:
-		return fault.New(fault.InvalidSettings, "an export's n must be positive, not %d", o.N)
-	}
-	return nil
-}
-
-// FileName is the export's usual name, such as "recommendations.parquet".
-func (o Options) FileName() string { return string(o.Kind) + "." + string(o.WithDefaults().Format) }
-
-// FormatOf returns the format that a file's extension names.
-func FormatOf(name string) Format {
-	return Format(strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")))
-}
-
-// Write streams an export of m to w. Lists are in id order, each best first.
-func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
+// Check refuses options that do not suit a model, which need not be trained yet.
+func Check(m *model.Model, o Options) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	if o = o.WithDefaults(); o.Kind == Neighbours {
-		return encode(w, o.Format, func(write func(Neighbour) error) error { return eachNeighbour(ctx, m, o.N, write) })
+	if o.Kind == Neighbours && m.Settings.Mode == matrix.UserMode && o.usesCatalog() {
+		return fault.New(fault.InvalidSettings, "this model's neighbours are users, so no field, filter, cap or boost applies to their export")
 	}
-	return encode(w, o.Format, func(write func(Recommendation) error) error {
-		return recommend.New(m).All(ctx, recommend.Options{N: o.N}, func(user int32, results []recommend.Result) error {
+	r := recommend.New(m)
+	_, fieldsErr := r.Fields(o.Fields)
+	_, listErr := r.Popular(recommend.Nobody(), o.list(1))
+	return cmp.Or(fieldsErr, listErr)
+}
+
+// Write streams an export of m, which is the named revision, to w. Lists are in id order, each best first.
+func Write(ctx context.Context, w io.Writer, m *model.Model, revision string, o Options) error {
+	if err := Check(m, o); err != nil {
+		return err
+	}
+	o = o.WithDefaults()
+	r, each := recommend.New(m), eachRecommendation
+	if o.Kind == Neighbours {
+		r, each = recommend.NewUnguarded(m), eachNeighbour // the file is the table, of rare items too
+	}
+	fields, err := r.Fields(o.Fields)
+	if err != nil {
+		return err
+	}
+	return encode(w, o.Format, columnsOf(m, o.Kind, revision, fields), func(write func(*row) error) error {
+		var current row
+		return each(ctx, r, o, func(owner string, results []recommend.Result) error {
 			for i, result := range results {
-				row := Recommendation{m.Interactions.Users.At(user), m.Interactions.Items.At(result.Index), result.Score, string(result.Source), int32(i + 1)}
-				if err := write(row); err != nil {
+				current = row{result, owner, int32(i + 1)}
+				if err := write(&current); err != nil {
 					return err
 				}
 			}
@@ -94,19 +64,40 @@ func Write(ctx context.Context, w io.Writer, m *model.Model, o Options) error {
 	})
 }
 
-// eachNeighbour visits the first n entries of each row of m's table, or all if n is 0.
-func eachNeighbour(ctx context.Context, m *model.Model, n int, visit func(Neighbour) error) error {
-	ids := m.Interactions.RowIDs(m.Settings.Mode)
+type listVisitor func(owner string, results []recommend.Result) error
+
+func eachRecommendation(ctx context.Context, r *recommend.Recommender, o Options, visit listVisitor) error {
+	if o.Users == nil {
+		users := r.Model().Interactions.Users
+		return r.All(ctx, o.list(0), func(user int32, results []recommend.Result) error { return visit(users.At(user), results) })
+	}
+	ids := slices.Compact(slices.Sorted(slices.Values(o.Users)))
+	userAt := func(i int32) recommend.User {
+		user, _ := r.FindUser(ids[i])
+		return user
+	}
+	return r.Each(ctx, len(ids), userAt, o.list(0), func(i int32, results []recommend.Result) error { return visit(ids[i], results) })
+}
+
+// eachNeighbour visits each row of the model's table.
+func eachNeighbour(ctx context.Context, r *recommend.Recommender, o Options, visit listVisitor) (err error) {
+	m := r.Model()
+	ids, list := m.Interactions.RowIDs(m.Settings.Mode), o.list(model.MaxK)
 	step := progress.Start(ctx, "neighbours", int64(ids.Len()))
 	defer step.Done()
+	// Opening a list takes time for every id, which a plain copy of the table need not spend.
+	plain := len(o.Filter)+len(o.Cap)+len(o.Boost)+len(o.Exclude) == 0 && o.Only == nil
+	var results []recommend.Result
 	for i := range int32(ids.Len()) {
-		row := m.Table.Row(i)
-		for e, neighbour := range row.Index[:min(row.Len(), cmp.Or(n, row.Len()))] {
-			if err := visit(Neighbour{ids.At(i), ids.At(neighbour), row.Values[e], int32(e + 1)}); err != nil {
-				return err
+		nearest := m.Table.Row(i)
+		if results = results[:0]; plain || nearest.Len() == 0 {
+			for e, neighbour := range nearest.Index[:min(nearest.Len(), list.N)] {
+				results = append(results, recommend.Result{Index: neighbour, Score: nearest.Values[e]})
 			}
+		} else if results, err = r.Similar(m.Settings.Mode, i, list); err != nil {
+			return err
 		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(visit(ids.At(i), results), ctx.Err()); err != nil {
 			return err
 		}
 		step.Add(1)

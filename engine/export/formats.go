@@ -2,106 +2,106 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-// Neighbour is a row of an export of neighbours. Rank counts from 1.
-type Neighbour struct {
-	ID         string  `json:"id" parquet:"id,dict"`
-	Neighbour  string  `json:"neighbour" parquet:"neighbour,dict"`
-	Similarity float32 `json:"similarity" parquet:"similarity"`
-	Rank       int32   `json:"rank" parquet:"rank"`
-}
+// rowSource calls write with each row, which is valid only during the call.
+type rowSource func(write func(*row) error) error
 
-// Recommendation is a row of an export of recommendations. Rank counts from 1.
-type Recommendation struct {
-	User   string  `json:"user" parquet:"user,dict"`
-	Item   string  `json:"item" parquet:"item,dict"`
-	Score  float32 `json:"score" parquet:"score"`
-	Source string  `json:"source" parquet:"source,dict"`
-	Rank   int32   `json:"rank" parquet:"rank"`
-}
-
-type record interface {
-	appendCells(cells []string) []string
-}
-
-func (n Neighbour) appendCells(cells []string) []string {
-	return append(cells, escapeFormula(n.ID), escapeFormula(n.Neighbour), decimal(n.Similarity), strconv.Itoa(int(n.Rank)))
-}
-
-func (r Recommendation) appendCells(cells []string) []string {
-	return append(cells, escapeFormula(r.User), escapeFormula(r.Item), decimal(r.Score), r.Source, strconv.Itoa(int(r.Rank)))
-}
-
-func decimal(number float32) string { return strconv.FormatFloat(float64(number), 'g', -1, 32) }
-
-// escapeFormula puts an apostrophe before an id that a spreadsheet would run as a
-// formula. Negative integers are harmless, and stay as they are.
-func escapeFormula(id string) string {
-	if id == "" || !strings.Contains("=+-@\t\r", id[:1]) || id[0] == '-' && strings.Trim(id[1:], "0123456789") == "" {
-		return id
-	}
-	return "'" + id
-}
-
-// rowGroup bounds the memory of a Parquet writer, which holds one group at a time.
-const rowGroup = 1 << 20
-
-// encode writes the rows that each produces.
-func encode[R record](w io.Writer, format Format, each func(write func(R) error) error) error {
+func encode(w io.Writer, format Format, columns []column, each rowSource) error {
+	encoders := map[Format]func(io.Writer, []column, rowSource) error{Parquet: encodeParquet, CSV: encodeCSV, JSONLines: encodeJSONLines}
 	buffered := bufio.NewWriterSize(w, 1<<16)
-	var err error
-	switch format {
-	case Parquet:
-		err = encodeParquet(buffered, each)
-	case CSV:
-		err = encodeCSV(buffered, each)
-	case JSONLines:
-		encoder := json.NewEncoder(buffered)
-		encoder.SetEscapeHTML(false)
-		err = each(func(row R) error { return encoder.Encode(row) })
-	}
-	return cmp.Or(err, buffered.Flush())
+	return cmp.Or(encoders[format](buffered, columns, each), buffered.Flush())
 }
 
-func encodeParquet[R record](w io.Writer, each func(write func(R) error) error) error {
-	writer := parquet.NewGenericWriter[R](w, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroup))
-	batch := make([]R, 0, 1024)
-	flush := func() error {
-		_, err := writer.Write(batch)
-		batch = batch[:0]
-		return err
-	}
-	err := each(func(row R) error {
-		if batch = append(batch, row); len(batch) == cap(batch) {
-			return flush()
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return cmp.Or(flush(), writer.Close())
-}
-
-func encodeCSV[R record](w io.Writer, each func(write func(R) error) error) error {
-	writer := csv.NewWriter(w)
-	var cells []string
-	for _, field := range parquet.SchemaOf(new(R)).Fields() {
-		cells = append(cells, field.Name())
+func encodeCSV(w io.Writer, columns []column, each rowSource) error {
+	writer, cells := csv.NewWriter(w), make([]string, len(columns))
+	for i, c := range columns {
+		cells[i] = escapeFormula(c.name)
 	}
 	if err := writer.Write(cells); err != nil {
 		return err
 	}
-	err := each(func(row R) error { return writer.Write(row.appendCells(cells[:0])) })
+	var list []string
+	err := each(func(r *row) error {
+		for i := range columns {
+			switch c := &columns[i]; c.holds {
+			case textCell:
+				cells[i] = escapeFormula(c.text(r))
+			case scoreCell:
+				cells[i] = strconv.FormatFloat(float64(r.Score), 'g', -1, 32)
+			case rankCell:
+				cells[i] = strconv.Itoa(int(r.rank))
+			case listCell:
+				list = c.appendList(list[:0], r)
+				cells[i] = escapeFormula(strings.Join(list, "|"))
+			}
+		}
+		return writer.Write(cells)
+	})
 	writer.Flush()
 	return cmp.Or(err, writer.Error())
+}
+
+var negativeNumber = regexp.MustCompile(`^-\d*(\.\d+)?$`)
+
+// escapeFormula puts an apostrophe before text that a spreadsheet would run as a
+// formula. Negative numbers are harmless, and stay as they are.
+func escapeFormula(text string) string {
+	if text == "" || !strings.Contains("=+-@\t\r", text[:1]) || negativeNumber.MatchString(text) {
+		return text
+	}
+	return "'" + text
+}
+
+func encodeJSONLines(w io.Writer, columns []column, each rowSource) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	put := func(value any, then byte) error {
+		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		line.Bytes()[line.Len()-1] = then // in place of the encoder's line end
+		return nil
+	}
+	keys := make([]string, len(columns))
+	for i, c := range columns {
+		if err := put(c.name, ':'); err != nil {
+			return err
+		}
+		keys[i] = line.String()
+		line.Reset()
+	}
+	text, list := "", []string{}
+	return each(func(r *row) (err error) {
+		line.Reset()
+		line.WriteByte('{')
+		for i := 0; i < len(columns) && err == nil; i++ {
+			line.WriteString(keys[i])
+			switch c := &columns[i]; c.holds {
+			case textCell:
+				text = c.text(r)
+				err = put(&text, ',')
+			case scoreCell:
+				err = put(&r.Score, ',')
+			case rankCell:
+				err = put(&r.rank, ',')
+			case listCell:
+				list = c.appendList(list[:0], r)
+				err = put(&list, ',')
+			}
+		}
+		line.Truncate(line.Len() - 1)
+		line.WriteString("}\n")
+		_, writeErr := line.WriteTo(w)
+		return cmp.Or(err, writeErr)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime/debug"
 	"slices"
@@ -65,7 +66,7 @@ func (p *Plan) Build(ctx context.Context, out store.Store) (*revision.Manifest, 
 	if err != nil {
 		return nil, err
 	}
-	return manifest, revision.Write(ctx, out, m, manifest, exports(ctx, m, p.options.Exports)...)
+	return manifest, revision.Write(ctx, out, m, manifest, exports(ctx, m, manifest.Revision, p.options.Exports)...)
 }
 
 // Train makes the model in memory, and writes nothing.
@@ -96,6 +97,11 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, options := range o.Exports {
+		if err := export.Check(m, options); err != nil {
+			return nil, nil, fmt.Errorf("the export %s: %w", options.FileName(), err)
+		}
 	}
 	if err := cmp.Or(m.Settings.Suit(m.Interactions), p.evaluate(ctx, m, manifest)); err != nil {
 		return nil, nil, err
@@ -172,9 +178,9 @@ func timeStep(seconds *float64) (done func()) {
 	}
 }
 
-func exports(ctx context.Context, m *model.Model, options []export.Options) (files []revision.Export) {
+func exports(ctx context.Context, m *model.Model, name string, options []export.Options) (files []revision.Export) {
 	for _, o := range options {
-		write := func(w io.Writer) error { return export.Write(ctx, w, m, o) }
+		write := func(w io.Writer) error { return export.Write(ctx, w, m, name, o) }
 		files = append(files, revision.Export{Name: o.FileName(), Write: write})
 	}
 	return files

@@ -80,7 +80,7 @@ func Publish(ctx context.Context, out store.Store, shards int, o Options) (*revi
 		}
 		defer data.Close()
 		data.Model.Table = table
-		return draft.Finish(ctx, table, exports(ctx, data.Model, o.Exports)...)
+		return draft.Finish(ctx, table, exports(ctx, data.Model, draft.Manifest.Revision, o.Exports)...)
 	})
 }
 

@@ -171,7 +171,11 @@ func (r *Recommender) Costly(user User, o Options) bool {
 
 // All calls visit with each user's recommendations, in id order. It works on all threads.
 func (r *Recommender) All(ctx context.Context, o Options, visit func(user int32, results []Result) error) error {
-	users := r.users.IDs.Len()
+	return r.Each(ctx, r.users.IDs.Len(), r.User, o, visit)
+}
+
+// Each is All for some users, whom userAt gives by their place.
+func (r *Recommender) Each(ctx context.Context, users int, userAt func(int32) User, o Options, visit func(place int32, results []Result) error) error {
 	step := progress.Start(ctx, "recommendations", int64(users))
 	defer step.Done()
 	// A batch holds about a million results at most.
@@ -180,7 +184,7 @@ func (r *Recommender) All(ctx context.Context, o Options, visit func(user int32,
 	for start := 0; start < users; start += batch {
 		size := min(batch, users-start)
 		err := parallel.Each(ctx, size, 8, func() func(int) {
-			return func(i int) { lists[i], failures[i] = r.Recommend(ctx, r.User(int32(start+i)), o) }
+			return func(i int) { lists[i], failures[i] = r.Recommend(ctx, userAt(int32(start+i)), o) }
 		})
 		if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
 			return err

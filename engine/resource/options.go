@@ -42,7 +42,10 @@ func Options(spec v1alpha1.Spec, s3 store.S3Config) (pipeline.Options, error) {
 		o.Evaluation = EvaluationOptions(spec.Evaluation)
 	}
 	for _, e := range spec.Exports {
-		o.Exports = append(o.Exports, export.Options{Kind: export.Kind(e.Kind), Format: export.Format(e.Format), N: int(e.N)})
+		o.Exports = append(o.Exports, export.Options{
+			Kind: export.Kind(e.Kind), Format: export.Format(e.Format), N: int(e.N), Fields: e.Fields,
+			Filter: e.Filter, Cap: e.Cap, Boost: e.Boost, Repeats: e.Repeats, New: int(e.New),
+		})
 	}
 	return o, err
 }
