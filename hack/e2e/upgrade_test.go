@@ -39,7 +39,8 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 
 	team := newTenant(t)
 	team.put("catalog.csv", sample.Catalog())
-	m, requests := team.serve("catalog: {uri: %q}, serving: {replicas: 2}", team.uri("catalog.csv"))
+	spec := fmt.Sprintf("catalog: {uri: %q}, serving: {replicas: 2}", team.uri("catalog.csv"))
+	m, requests := team.serve("%s", spec)
 	old, before := m.ready(), m.status()
 	check(t, expect(m.runs(previousImage) && m.formatOf(old) == "1 sum", "release 0.1.0 did not build and serve the model"))
 	files, lists := m.objects(m.prefix()+old+"/"), m.everyList(old)
@@ -57,11 +58,6 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	m.health(gitops.Healthy)
 	check(t, expect(m.status().JobCount == before.JobCount && slices.Equal(m.stored(), []string{old}), "the upgrade ran a Job"))
 
-	// After a restore, the resource has no status, and only the bucket knows of the revision.
-	m.kubectl("patch", "rec", m.name, "--subresource=status", "--type=json", `--patch=[{"op": "remove", "path": "/status"}]`)
-	servesAsBefore()
-	check(t, expect(slices.Equal(m.stored(), []string{old}), "the restore built %v", m.stored()))
-
 	m.checkNow()
 	next := requests.reaches(m.replaced(old))
 	check(t, expect(m.formatOf(next) == "2 blend", "the refresh built format %s", m.formatOf(next)))
@@ -70,6 +66,15 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	m.edit("serving: {revision: %q}", old)
 	m.replaced(next)
 	servesAsBefore()
+	requests.stop()
+
+	// A restore on a new cluster: only the bucket knows of the old revision, and there is no data to build from.
+	m.kubectl("delete", "rec", m.name, "--cascade=foreground")
+	m.remove(m.prefix() + next + "/manifest.json")
+	m.remove("ratings.csv")
+	m = team.create(m.name, "%s", spec)
+	m.await("restored", func(s v1alpha1.Status) bool { return s.ServingRevision == old })
+	check(t, expect(slices.Equal(m.everyList(old), lists), "after the restore, the lists are %v", m.everyList(old)))
 }
 
 // formatOf returns a stored revision's format and ranking.
