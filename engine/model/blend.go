@@ -20,9 +20,9 @@ func (s Settings) withSupport() Settings {
 	return s
 }
 
-// blendsTable reports whether the main table is one of a blend's signals. The default
+// BlendsTable reports whether the main table is one of a blend's signals. The default
 // one is not, since the blend has a better form of it.
-func (s Settings) blendsTable() bool {
+func (s Settings) BlendsTable() bool {
 	defaults := Settings{Ranking: BlendRanking, Predictor: s.Predictor}
 	return s.Ranking == BlendRanking && s.Describe() != defaults.Describe()
 }
@@ -33,7 +33,7 @@ func (t *Trainer) TrainBlend(ctx context.Context, s Settings) (_ *blend.Model, e
 		return nil, nil
 	}
 	o := blend.Options{MaxWork: t.options.MaxWork}
-	if s.blendsTable() {
+	if s.BlendsTable() {
 		o.Main = func(ctx context.Context, part *matrix.Interactions) (_ blend.MainTable, err error) {
 			m := &Model{Settings: s, Interactions: part}
 			if s.Mode == matrix.ItemMode {
@@ -56,7 +56,7 @@ func (m *Model) NewRanker() *blend.Ranker { return blend.NewRanker(m.Blend, &m.R
 // mainTable returns the main table as a signal of the blend.
 func (m *Model) mainTable() blend.MainTable {
 	switch s := m.Settings; {
-	case !s.blendsTable():
+	case !s.BlendsTable():
 		return blend.MainTable{}
 	case s.Mode == matrix.UserMode:
 		return blend.MainTable{ByUser: m.Interactions.ByUser, Nearest: func(self int32, row matrix.Row) matrix.Row {
