@@ -27,7 +27,7 @@ func (w *Weights) flat() *[numWeights]float32 { return (*[numWeights]float32)(un
 // defaultWeights are the start and the prior mean of a fit, and the weights of data too small for one.
 func defaultWeights() Weights {
 	var w Weights
-	for signal, bias := range [personal]float32{Together: 0, Learned: 0, Next: 0, Near: -0.5, TwoSteps: -1.5, Alike: -2, Main: 0, Repeat: 0.5} {
+	for signal, bias := range [personal]float32{Together: 0, Learned: 0, Next: 0, Near: -0.5, TwoSteps: -1.5, Alike: -2, Main: 0, Repeat: 2} {
 		w.Signals[signal] = EntryFeatures{entryBias: bias, entryRecency: 0.7, entryValue: 0.5}
 	}
 	w.Signals[Next][entryPlace], w.Signals[Near][entryPlace] = -1, -0.5
