@@ -81,6 +81,11 @@ func (f *Finder) scan(q Query, reversed bool, visit func(row int32, similarity f
 	s := f.borrow()
 	row, x := f.describe(q)
 	s.add(row, x)
+	if f.measure.Separable() {
+		s.drainSeparable(q.Self, x, reversed, visit)
+		f.scatters.Put(s)
+		return
+	}
 	report := func(y int32, sums *similarity.Sums) {
 		from, to := x, &f.measure.Profiles()[y]
 		if reversed {
@@ -107,6 +112,25 @@ func (f *Finder) scan(q Query, reversed bool, visit func(row int32, similarity f
 		}
 	})
 	f.scatters.Put(s)
+}
+
+// drainSeparable is the rest of scan for a separable measure, whose cells are N and AB.
+func (s *scatter) drainSeparable(self int32, x *similarity.Profile, reversed bool, visit func(row int32, similarity float32)) {
+	profiles := s.measure.Profiles()
+	for _, y := range s.reached() {
+		cell := (*[2]float64)(s.cells[2*int(y):])
+		if cell[similarity.N] == 0 {
+			continue
+		}
+		from, to := x, &profiles[y]
+		if reversed {
+			from, to = to, from
+		}
+		score := similarity.SeparableScore(cell[similarity.AB], from.From, to.To)
+		if *cell = [2]float64{}; y != self && !math.IsNaN(float64(score)) {
+			visit(y, score)
+		}
+	}
 }
 
 // Among returns the similarity with each of rows, or 0 where it is undefined.

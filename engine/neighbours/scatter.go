@@ -171,14 +171,18 @@ func (s *scatter) sumsWith(y int32) *similarity.Sums {
 	return &s.pair
 }
 
+// reached lists every row whose cell may have been added to.
+func (s *scatter) reached() []int32 {
+	if s.dense {
+		return s.members
+	}
+	return s.touched
+}
+
 // drain empties the cells, a few rows at a time, into s.lanes. It may pass a
 // row more than once, but with all its sums zero after the first time.
 func (s *scatter) drain(visit func(rows []int32)) {
-	touched := s.touched
-	if s.dense {
-		touched = s.members
-	}
-	for rows := range slices.Chunk(touched, kernel.ByteLanes) {
+	for rows := range slices.Chunk(s.reached(), kernel.ByteLanes) {
 		for i := range s.width {
 			cells, width, sums := s.cells[i:], s.width, s.lanes[s.first+i][:len(rows)]
 			for lane, y := range rows {

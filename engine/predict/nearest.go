@@ -61,12 +61,14 @@ func (n *kNearest) reset(r rule) {
 	}
 }
 
-func (n *kNearest) offer(similarity float32, place int) {
-	if similarity == 0 {
-		n.zeros++
-	} else if similarity > n.threshold {
-		n.push(similarity, place)
+// admits must see every row's similarity, and reports whether to push it. It is small enough to inline.
+func (n *kNearest) admits(similarity float32) bool {
+	var zero int32
+	if math.Float32bits(similarity)<<1 == 0 { // compiles without a branch, which would be a coin toss
+		zero = 1
 	}
+	n.zeros += zero
+	return similarity > n.threshold && zero == 0
 }
 
 func (n *kNearest) push(similarity float32, place int) {

@@ -104,8 +104,11 @@ func (w *worker) selectFromHistory(ctx context.Context, user side) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		nearest := w.itemNearest
 		for item, s := range w.similaritiesToward(seen) {
-			w.itemNearest[item].offer(s, place)
+			if nearest[item].admits(s) {
+				nearest[item].push(s, place)
+			}
 		}
 	}
 	w.itemMeans = zeroed(w.itemMeans, items)

@@ -121,8 +121,8 @@ func (w *worker) predict(column side) Prediction {
 		} else {
 			s = among[i]
 		}
-		if y != w.row.Self {
-			w.selected.offer(s, i)
+		if y != w.row.Self && w.selected.admits(s) {
+			w.selected.push(s, i)
 		}
 	}
 	w.terms = w.selected.appendTerms(w.terms, rule, column.Row)

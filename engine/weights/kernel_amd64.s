@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func subtractProductsAVX2(tile *float64, left *float64, right *float64, depth int)
+// func subtractProductsVector(tile *float64, left *float64, right *float64, depth int)
 // Requires: AVX, FMA3
-TEXT ·subtractProductsAVX2(SB), NOSPLIT, $0-32
+TEXT ·subtractProductsVector(SB), NOSPLIT, $0-32
 	MOVQ    tile+0(FP), AX
 	MOVQ    left+8(FP), CX
 	MOVQ    right+16(FP), DX
@@ -63,9 +63,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func addPanelRowsAVX2(sums *float64, panel *float32, index *int32, values *float32, n int)
+// func addPanelRowsVector(sums *float64, panel *float32, index *int32, values *float32, n int)
 // Requires: AVX, FMA3
-TEXT ·addPanelRowsAVX2(SB), NOSPLIT, $0-40
+TEXT ·addPanelRowsVector(SB), NOSPLIT, $0-40
 	MOVQ    sums+0(FP), AX
 	MOVQ    panel+8(FP), CX
 	MOVQ    index+16(FP), DX

@@ -5,7 +5,7 @@
 package weights
 
 //go:noescape
-func subtractProductsAVX2(tile *float64, left *float64, right *float64, depth int)
+func subtractProductsVector(tile *float64, left *float64, right *float64, depth int)
 
 //go:noescape
-func addPanelRowsAVX2(sums *float64, panel *float32, index *int32, values *float32, n int)
+func addPanelRowsVector(sums *float64, panel *float32, index *int32, values *float32, n int)

@@ -53,7 +53,7 @@ func accumulate(base reg.Register, n int, count reg.Register, step func(sums []r
 func argument(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
 func subtractProducts() {
-	build.TEXT("subtractProductsAVX2", build.NOSPLIT, "func(tile, left, right *float64, depth int)")
+	build.TEXT("subtractProductsVector", build.NOSPLIT, "func(tile, left, right *float64, depth int)")
 	build.Pragma("noescape")
 	tile, left, right, depth := argument("tile"), argument("left"), argument("right"), argument("depth")
 	const across = tileWidth / lanes
@@ -72,7 +72,7 @@ func subtractProducts() {
 }
 
 func addPanelRows() {
-	build.TEXT("addPanelRowsAVX2", build.NOSPLIT, "func(sums *float64, panel *float32, index *int32, values *float32, n int)")
+	build.TEXT("addPanelRowsVector", build.NOSPLIT, "func(sums *float64, panel *float32, index *int32, values *float32, n int)")
 	build.Pragma("noescape")
 	out, panel, index, values, n := argument("sums"), argument("panel"), argument("index"), argument("values"), argument("n")
 	accumulate(out, panelWidth/lanes, n, func(sums []reg.VecVirtual) {
