@@ -11,7 +11,7 @@ GO_BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)'
 COMMANDS := ./engine/cmd/kindred ./controllers/cmd/kindred-operator
 GENERATED := api charts config docs engine
 
-.PHONY: help build programs image demo demo-down test test-unit test-race test-e2e fuzz lint generate check-generated bench reproduce dist clean
+.PHONY: help build programs image demo demo-down test test-unit test-race test-arm64 test-e2e fuzz lint generate check-generated bench reproduce dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -42,6 +42,12 @@ test-unit: ## Run the tests that need no kubelet
 test-race: ## Run the tests of the server, recommender, store and operator under the race detector. Needs a C compiler
 	assets=$$(hack/tool envtest) && KUBEBUILDER_ASSETS=$$assets CGO_ENABLED=1 \
 		go test -race ./engine/server/... ./engine/recommend/... ./engine/store/... ./controllers/...
+
+test-arm64: ## Test the NEON loops, and whole tables built with them. Needs qemu-user-static, except on arm64
+	GOARCH=arm64 go vet ./engine/...
+	GOARCH=arm64 go test $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64-static) \
+		-run 'Definition$$|Twin|PlainForms|Quantizing|BlockByBlock|ScatterOfProducts|SolveTheirEquations' \
+		./engine/neighbours/... ./engine/weights ./engine/itemindex
 
 fuzz: ## Run every fuzzer, each for FUZZTIME. RUN selects fuzzers
 	@hack/fuzz.sh

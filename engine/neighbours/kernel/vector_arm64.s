@@ -19,8 +19,11 @@
 #define ONES(v) \
 	MOVD $0x3ff0000000000000, R5; VDUP R5, v.D2
 
-// A loop over a row has the panel in R0, the index in R1 and its length in R2. It keeps
-// earlier results with the mask V31, which is all ones if add, in R4, is set.
+// A loop over a row has the panel in R0, the index in R1, its length in R2 and the weights in R3.
+#define OPEN_ROW \
+	MOVD panel_base+0(FP), R0; MOVD index_base+24(FP), R1; MOVD index_len+32(FP), R2; MOVD weights_base+48(FP), R3
+
+// KEEP_IF_ADD makes V31 a mask for earlier results, which is all ones if add, in R4, is set.
 #define KEEP_IF_ADD \
 	NEG R4, R4; VDUP R4, V31.D2
 
@@ -64,9 +67,6 @@ TEXT ·byteCountsNEON(SB), NOSPLIT, $0-64
 
 TEXT ·floatCountsNEON(SB), NOSPLIT, $0-64
 	COUNTS(S4, STORE32)
-
-#define OPEN_ROW \
-	MOVD panel_base+0(FP), R0; MOVD index_base+24(FP), R1; MOVD index_len+32(FP), R2; MOVD weights_base+48(FP), R3
 
 TEXT ·byteProductsNEON(SB), NOSPLIT, $0-96
 	OPEN_ROW
