@@ -4,6 +4,7 @@ package sizing
 import (
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/pipeline"
 )
@@ -16,7 +17,18 @@ func BuildMemory(r *matrix.Interactions, s *dataset.Summary, o pipeline.Options)
 	if o.Evaluation != nil || o.Tuning != nil {
 		peak += logMemory(s)
 	}
+	if settings.Ranking == model.BlendRanking {
+		peak += blendMemory(r)
+	}
 	return program + max(s.Memory, peak)*11/10
+}
+
+// blendMemory is what the blend adds: a table for each signal, the earlier data that its weights are fitted
+// on, and a bounded number of examples. The amounts are fitted to the peaks of builds, from 0.1 to 20 million rows.
+func blendMemory(r *matrix.Interactions) int64 {
+	const fixed, perItem, perEntry, perExampleEntry, maxExampleEntries = 24 << 20, 3000, 24, 190, 1_000_000
+	entries := int64(r.ByUser.Entries())
+	return fixed + perItem*int64(r.Items.Len()) + perEntry*entries + perExampleEntry*min(entries, maxExampleEntries)
 }
 
 // logMemory is the size of a data set's events.Log.

@@ -113,6 +113,17 @@ func TestBuildOutOfMemory(t *testing.T) {
 	requests.reaches(m.replaced(first))
 }
 
+// A pod that is killed before it has read its data extrapolates from the part that it has.
+func TestOutOfMemoryWhileReading(t *testing.T) {
+	t.Parallel()
+	team := newTenant(t)
+	team.put("ratings.csv", sample.Ratings(1, 600_000))
+	m := team.create("shop", "build: {resources: {limits: {memory: 64Mi}}}")
+	message := m.shows(v1alpha1.Stalled, "True", "OutOfMemory", "needs about").Build.Message
+	t.Log(message)
+	check(t, expect(!strings.Contains(message, "about 128Mi"), "it only doubled the limit"))
+}
+
 func TestDataReplacedDuringBuild(t *testing.T) {
 	t.Parallel()
 	team := newTenant(t)
