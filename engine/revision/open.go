@@ -27,12 +27,7 @@ type Revision struct {
 	Model *model.Model
 
 	mutex    sync.Mutex
-	mappings []mapping
-}
-
-type mapping struct {
-	object  Object
-	content []byte
+	mappings [][]byte
 }
 
 // Open verifies the revision in s and maps a copy of it, which no later change
@@ -64,49 +59,59 @@ func withManifest[T any](ctx context.Context, s store.Store, read func(*Manifest
 }
 
 func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool) (*Revision, error) {
-	if err := manifest.Settings.Validate(); err != nil {
-		return nil, fault.New(NewerFormat, "%s has settings that this Kindred does not know, so upgrade Kindred: %w", s.URI(""), err)
+	m := new(model.Model)
+	decoders, err := manifest.decoders(s, m, withTable)
+	if err != nil {
+		return nil, err
 	}
-	ratings := &matrix.Interactions{Scale: manifest.Scale, Transform: manifest.Transform}
-	m := &model.Model{Settings: manifest.Settings, Interactions: ratings, Rules: manifest.Rules}
 	r := &Revision{Manifest: manifest, Model: m}
-	n := manifest.shape()
-
 	group, ctx := errgroup.WithContext(ctx)
-	part := func(name string, required bool, decode func(*decoder)) {
-		group.Go(func() error {
-			if i := slices.IndexFunc(manifest.Objects, func(o Object) bool { return o.Part == name }); i >= 0 {
-				return r.load(ctx, s, manifest.Objects[i], decode)
-			} else if required {
-				return damaged(s, ManifestKey, "lists no "+name)
-			}
-			return nil
-		})
-	}
-	part(usersPart, true, func(d *decoder) { ratings.Users = d.countedIDs(n.Users) })
-	part(itemsPart, true, func(d *decoder) { ratings.Items = d.countedIDs(n.Items) })
-	part(byUserPart, true, func(d *decoder) { ratings.ByUser = d.interactions(n.Users, n.Items, n.Interactions) })
-	part(byItemPart, true, func(d *decoder) { ratings.SetByItem(d.interactions(n.Items, n.Users, n.Interactions)) })
-	part(tablePart, withTable, func(d *decoder) { m.Table = d.table(manifest.rows()) })
-	part(trendPart, false, func(d *decoder) { ratings.Trend = d.numbers(next[float32](d), n.Items) })
-	part(catalogPart, false, func(d *decoder) { m.Catalog = d.catalog(n.Items) })
-	part(seenPart, false, func(d *decoder) { ratings.Seen = d.seen(n.Users, n.Items) })
-	blends := manifest.Settings.Ranking == model.BlendRanking
-	part(logPart, blends, func(d *decoder) { m.Log = d.log(n.Users, n.Items, len(manifest.Rules.Kinds)) })
-	if blends {
-		m.Blend = &blend.Model{}
-		part(blendPart, true, func(d *decoder) { d.blend(m.Blend, n.Items) })
-		for signal := range blend.Tables {
-			part(signalPart(signal), false, func(d *decoder) { m.Blend.Tables[signal] = d.table(n.Items) })
-		}
+	for object, decode := range decoders {
+		group.Go(func() error { return r.load(ctx, s, object, decode) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	if manifest.Format == 1 {
-		m.Rules = format1Rules(manifest, ratings)
+		m.Rules = format1Rules(manifest, m.Interactions)
 	}
 	return r, nil
+}
+
+// decoders returns, for each object that opening reads, the function that checks it and puts it into a model.
+// None of them looks at another's part.
+func (m *Manifest) decoders(s store.Store, into *model.Model, withTable bool) (_ map[Object]func(*decoder), err error) {
+	if err := m.Settings.Validate(); err != nil {
+		return nil, fault.New(NewerFormat, "%s has settings that this Kindred does not know, so upgrade Kindred: %w", s.URI(""), err)
+	}
+	data, n := &matrix.Interactions{Scale: m.Scale, Transform: m.Transform}, m.shape()
+	into.Settings, into.Interactions, into.Rules = m.Settings, data, m.Rules
+	decoders := map[Object]func(*decoder){}
+	part := func(name string, required bool, decode func(*decoder)) {
+		if i := slices.IndexFunc(m.Objects, func(o Object) bool { return o.Part == name }); i >= 0 {
+			decoders[m.Objects[i]] = decode
+		} else if required {
+			err = damaged(s, ManifestKey, "lists no "+name)
+		}
+	}
+	part(usersPart, true, func(d *decoder) { data.Users = d.countedIDs(n.Users) })
+	part(itemsPart, true, func(d *decoder) { data.Items = d.countedIDs(n.Items) })
+	part(byUserPart, true, func(d *decoder) { data.ByUser = d.interactions(n.Users, n.Items, n.Interactions) })
+	part(byItemPart, true, func(d *decoder) { data.SetByItem(d.interactions(n.Items, n.Users, n.Interactions)) })
+	part(tablePart, withTable, func(d *decoder) { into.Table = d.table(m.rows()) })
+	part(trendPart, false, func(d *decoder) { data.Trend = d.numbers(next[float32](d), n.Items) })
+	part(catalogPart, false, func(d *decoder) { into.Catalog = d.catalog(n.Items) })
+	part(seenPart, false, func(d *decoder) { data.Seen = d.seen(n.Users, n.Items) })
+	blends := m.Settings.Ranking == model.BlendRanking
+	part(logPart, blends, func(d *decoder) { into.Log = d.log(n.Users, n.Items, len(m.Rules.Kinds)) })
+	if blends {
+		into.Blend = &blend.Model{}
+		part(blendPart, true, func(d *decoder) { d.blend(into.Blend, n.Items) })
+		for signal := range blend.Tables {
+			part(signalPart(signal), false, func(d *decoder) { into.Blend.Tables[signal] = d.signal(n.Items) })
+		}
+	}
+	return decoders, err
 }
 
 // format1Rules returns the rules that format 1 applied to a request's history: the
@@ -146,7 +151,7 @@ func (r *Revision) load(ctx context.Context, s store.Store, object Object, decod
 		return err
 	}
 	r.mutex.Lock()
-	r.mappings = append(r.mappings, mapping{object, content})
+	r.mappings = append(r.mappings, content)
 	r.mutex.Unlock()
 
 	if checksum(content) != object.Checksum {
@@ -162,24 +167,28 @@ func (r *Revision) load(ctx context.Context, s store.Store, object Object, decod
 // Close unmaps the model.
 func (r *Revision) Close() (err error) {
 	for _, mapping := range r.mappings {
-		err = errors.Join(err, unix.Munmap(mapping.content))
+		err = errors.Join(err, unix.Munmap(mapping))
 	}
 	r.mappings = nil
 	return err
 }
 
-// verify opens a revision, and checksums the objects that opening does not read.
+// verify makes Open's checks, and checksums the objects that opening does not read. It holds one
+// object at a time, so that a small pod can check a large revision.
 func verify(ctx context.Context, s store.Store, manifest *Manifest, withTable bool) error {
-	r, err := open(ctx, s, manifest, withTable)
+	decoders, err := manifest.decoders(s, new(model.Model), withTable)
 	if err != nil {
 		return err
 	}
-	defer r.Close()
 	for _, object := range manifest.Objects {
-		if slices.ContainsFunc(r.mappings, func(m mapping) bool { return m.object == object }) {
-			continue
+		if decode, ok := decoders[object]; ok {
+			r := Revision{Manifest: manifest}
+			err = r.load(ctx, s, object, decode)
+			err = errors.Join(err, r.Close())
+		} else {
+			err = object.verify(ctx, s)
 		}
-		if err := object.verify(ctx, s); err != nil {
+		if err != nil {
 			return err
 		}
 	}
