@@ -52,9 +52,12 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	}
 	s.Memory = all.memory(l.options.KeepEvents)
 	source, space := &all.Source, matrix.Row{Index: all.keys, Values: all.values}
-	if l.options.KeepEvents {
+	if l.options.KeepEvents || l.unrated {
 		if s.Log, err = all.log(ctx, s.Rules, l.layout.has(valueRole)); err != nil {
 			return nil, err
+		}
+		if l.unrated {
+			rateUnrated(s.Log, s.Rules)
 		}
 		source, space = s.Log.Source(users.IDs, items.IDs), matrix.Row{}
 	}

@@ -73,7 +73,7 @@ func distribute(ctx context.Context, l *loaded, users, items ranked, rules *even
 			blocks[i].data = nil
 			for row, code := range cells[eventRole] {
 				cells[eventRole][row] = uint64(kinds[code])
-				if stamp := cells[timeRole][row]; rules.Kinds[kinds[code]].Weight != 0 {
+				if stamp := cells[timeRole][row]; rules.Kind(kinds[code]).Weight != 0 {
 					extents[part].add(extent{stamp, stamp})
 				}
 			}

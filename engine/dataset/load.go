@@ -35,6 +35,8 @@ type loaded struct {
 	// strayTimes counts the rows whose time lay apart from the others.
 	strayTimes int64
 	reading    Reading
+	// unrated says that some live event among ratings has none.
+	unrated bool
 }
 
 // kept is the number of rows in the blocks.

@@ -56,6 +56,8 @@ type Options struct {
 	Values     matrix.Transform `json:"values,omitempty"`
 	Scale      *matrix.Scale    `json:"scale,omitempty"`
 
+	// Live, unless nil, adds events and erases users. The files may then be empty, or none.
+	Live *Live `json:"-"`
 	// KeepEvents fills Summary.Log.
 	KeepEvents bool `json:"-"`
 	// KeepRaw leaves the values raw. Summary.Values is the transform left out.

@@ -56,7 +56,7 @@ func read(ctx context.Context, files []File, o Options, train *matrix.Interactio
 		}
 	}
 	s := &Summary{}
-	if s.describeFiles(files, l); len(l.blocks) == 0 {
+	if s.describeFiles(files, l); len(l.blocks) == 0 && !l.startsEmpty(s) {
 		return nil, nil, s.describeSkips(files, l)
 	}
 	var ids [2]ranked
@@ -65,11 +65,15 @@ func read(ctx context.Context, files []File, o Options, train *matrix.Interactio
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, nil, err
 	}
+	empty := l.startsEmpty(s)
+	if o.Live != nil {
+		l.joinLive(&ids, s)
+	}
 	r, err := assemble(ctx, l, ids[userRole], ids[itemRole], s)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := s.describeSkips(files, l); err != nil {
+	if err := s.describeSkips(files, l); err != nil && !empty {
 		return nil, nil, err
 	}
 	if err := s.describeWarnings(l, r); err != nil {

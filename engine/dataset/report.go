@@ -24,6 +24,8 @@ const (
 	excludedItem
 	unlistedEvent
 	weightlessEvent
+	erasedUser
+	strayValue
 	// From here on, the order is that of events.Reason.
 	outsideWindow
 	notPositive
@@ -42,6 +44,8 @@ var reasons = [reasonCount]struct{ word, noun, text string }{
 	excludedItem:    {"exclude", "row", " of excluded items"},
 	unlistedEvent:   {"unlistedEvent", "row", " whose event is not in dataset.eventWeights"},
 	weightlessEvent: {"weightlessEvent", "row", " whose event weighs 0"},
+	erasedUser:      {"erased", "row", " of erased users"},
+	strayValue:      {"strayValue", "live event", " whose value is outside the scale"},
 	outsideWindow:   {"window", "row", " older than dataset.window"},
 	notPositive:     {"notPositive", "pair", " whose net count is not above 0"},
 	belowMinValue:   {"minValue", "pair", " below dataset.minValue"},

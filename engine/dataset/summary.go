@@ -47,6 +47,8 @@ type Summary struct {
 	// Found is the size once duplicates are merged, before any pair is dropped.
 	Found Size `json:"found"`
 	Size
+	// NewestRow is the time of the files' own newest row, and LiveEvents counts the later events of Options.Live.
+	NewestRow, LiveEvents int64 `json:"-"`
 	// Rules made the matrix of the rows. Log holds those, if Options.KeepEvents asks for it.
 	Rules *events.Rules `json:"-"`
 	Log   *events.Log   `json:"-"`

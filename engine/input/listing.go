@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
@@ -44,18 +45,25 @@ type Listing struct {
 	columns    []string
 }
 
+// Modified returns when the newest file was written, or the zero time.
+func (l *Listing) Modified() (last time.Time) {
+	for _, object := range l.Objects {
+		if object.Modified.After(last) {
+			last = object.Modified
+		}
+	}
+	return last.UTC()
+}
+
 // List finds the data files at a location. If marker names a file, that must be beside them.
 func List(ctx context.Context, location string, config store.S3Config, marker string) (Listing, error) {
-	isFolder := strings.HasSuffix(location, "/") || store.IsS3(location) && strings.Count(location, "/") == 2
 	if location == "-" {
 		return spool(ctx, "standard input", os.Stdin)
 	}
-	if info, err := os.Stat(location); err == nil && !store.IsS3(location) {
-		if isFolder = info.IsDir(); !isFolder && !info.Mode().IsRegular() {
-			return spoolPipe(ctx, location)
-		}
+	if info, err := os.Stat(location); err == nil && !store.IsS3(location) && !info.IsDir() && !info.Mode().IsRegular() {
+		return spoolPipe(ctx, location)
 	}
-	if isFolder {
+	if IsFolder(location) {
 		s, err := store.At(location, config)
 		if err != nil {
 			return Listing{}, err
@@ -70,6 +78,14 @@ func List(ctx context.Context, location string, config store.S3Config, marker st
 		return Listing{}, err
 	}
 	return listObject(ctx, s, key, marker)
+}
+
+// IsFolder reports whether a location names a folder or a prefix, and not one file.
+func IsFolder(location string) bool {
+	if info, err := os.Stat(location); err == nil && !store.IsS3(location) {
+		return info.IsDir()
+	}
+	return strings.HasSuffix(location, "/") || store.IsS3(location) && strings.Count(location, "/") == 2
 }
 
 func listObject(ctx context.Context, s store.Store, key, marker string) (l Listing, err error) {

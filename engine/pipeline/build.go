@@ -152,6 +152,10 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	reading := o.Data.Reading
 	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
 	reading.KeepRaw = o.TunesValues()
+	var err error
+	if reading.Live, err = p.readLive(ctx); err != nil {
+		return nil, nil, err
+	}
 	interactions, summary, err := dataset.Read(ctx, p.data.Files, reading)
 	if err != nil {
 		return nil, nil, err
@@ -162,6 +166,8 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 		}
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
+	manifest.Source.CatalogTime = p.catalog.Modified()
+	p.describeLive(summary, manifest)
 	manifest.Dataset = describeReading(o.Data.Reading, summary)
 	m, warnings, err := o.Untrained(ctx, interactions, summary, p.catalog.Files)
 	manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)

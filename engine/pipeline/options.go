@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Data     Data           `json:"data"`
 	Catalog  *Catalog       `json:"catalog,omitempty"`
+	Live     *Live          `json:"live,omitempty"`
 	Settings model.Settings `json:"settings,omitzero"`
 	// Tuning, unless nil, chooses the settings that are unset.
 	Tuning *tune.Options `json:"tuning,omitempty"`

@@ -20,7 +20,9 @@ type Plan struct {
 
 	options       Options
 	data, catalog input.Listing
-	summary       revision.Summary
+	// live is nil without a log.
+	live    *liveInput
+	summary revision.Summary
 	// earlier is the revision that this one follows, if any.
 	earlier *revision.Manifest
 }
@@ -33,7 +35,7 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{options: o}
-	if p.data, err = input.List(ctx, o.Data.URI, o.S3, o.Data.ReadyMarker); err != nil {
+	if err := p.listData(ctx); err != nil {
 		return nil, err
 	}
 	if o.Catalog != nil {
@@ -50,17 +52,17 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 	return p, nil
 }
 
-// unfinished refuses data that has lost the _SUCCESS file that it had at the previous build.
 // Files returns the files of the data set and of the catalogue.
 func (p *Plan) Files() (data, catalog []store.Object) { return p.data.Objects, p.catalog.Objects }
 
 // ReadAs reads the plan's files as o says, and returns a model without a table.
 func (p *Plan) ReadAs(ctx context.Context, o Options) (*model.Model, error) {
-	other := Plan{options: o, data: p.data, catalog: p.catalog}
+	other := Plan{options: o, data: p.data, catalog: p.catalog, live: p.live}
 	m, _, err := other.read(ctx, &revision.Manifest{})
 	return m, err
 }
 
+// unfinished refuses data that has lost the _SUCCESS file that it had at the previous build.
 func (p *Plan) unfinished() error {
 	previous := p.options.Previous
 	if previous == nil || !previous.SuccessMarker || p.data.Success || previous.ReadingDigest != p.summary.ReadingDigest || p.options.Data.ReadyMarker != "" {

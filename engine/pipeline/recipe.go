@@ -54,9 +54,17 @@ func (p *Plan) recipe() string {
 		fmt.Sprintf("rebuild %q", p.options.Rebuild),
 	}
 	lines = append(lines, p.options.stepLines()...)
-	lines = append(lines, fileLines("data", p.data)...)
+	lines = append(lines, p.dataLines()...)
 	lines = append(lines, fileLines("catalog", p.catalog)...)
 	return strings.Join(lines, "\n")
+}
+
+func (p *Plan) dataLines() []string {
+	lines := fileLines("data", p.data)
+	if p.live != nil {
+		lines = append(lines, "live "+p.live.Digest())
+	}
+	return lines
 }
 
 // stepLines has a line for each step that the build takes, with its version and

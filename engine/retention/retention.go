@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
 )
@@ -83,6 +84,8 @@ type Policy struct {
 	// Spare is how many of the newest others stay, of those that Accept passes.
 	Spare  int
 	Accept func(*revision.Manifest) bool
+	// Log, unless nil, is cleaned of what none of those needs.
+	Log *live.Log
 }
 
 // Clean removes the other revisions, finished or not, and returns their names.
@@ -93,6 +96,7 @@ func Clean(ctx context.Context, location store.Store, r Policy) (removed []strin
 	if err != nil {
 		return nil, err
 	}
+	var kept []entry
 	for _, entry := range entries {
 		switch {
 		case entry.newer, slices.Contains(r.Keep, entry.name):
@@ -104,12 +108,28 @@ func Clean(ctx context.Context, location store.Store, r Policy) (removed []strin
 			} else if found {
 				removed = append(removed, entry.name)
 			}
+			continue
 		}
+		kept = append(kept, entry)
 	}
-	return removed, nil
+	if r.Log == nil {
+		return removed, nil
+	}
+	return removed, r.Log.Clean(ctx, builtIn(kept))
 }
 
-// Purge removes every revision at a model's location, or the one that the
+// builtIn says what each revision has of the live log. One that cannot be read has none of it.
+func builtIn(entries []entry) []live.BuiltIn {
+	all := make([]live.BuiltIn, len(entries))
+	for i, entry := range entries {
+		if entry.manifest != nil {
+			all[i] = entry.manifest.BuiltIn()
+		}
+	}
+	return all
+}
+
+// Purge removes every revision at a model's location and its live log, or the one revision that the
 // location itself holds, and returns where they were. It refuses a location
 // that is above a model's, so that a typing mistake cannot empty a whole bucket.
 func Purge(ctx context.Context, location store.Store, dryRun bool) (removed []string, err error) {
@@ -117,7 +137,7 @@ func Purge(ctx context.Context, location store.Store, dryRun bool) (removed []st
 	if err != nil {
 		return nil, err
 	}
-	folders, deeper := revisionFolders(objects)
+	folders, deeper := revisionFolders(slices.DeleteFunc(objects, func(o store.Object) bool { return live.IsObject(o.Key) }))
 	if len(folders) == 0 && deeper != "" {
 		return nil, fault.New(fault.InvalidSettings, "%s is no one model's location: name one, such as %s", location.URI(""), location.URI(deeper))
 	}
@@ -133,7 +153,12 @@ func Purge(ctx context.Context, location store.Store, dryRun bool) (removed []st
 			removed = append(removed, s.URI(""))
 		}
 	}
-	return removed, nil
+	log := location.Sub(live.Folder)
+	found, err := live.Purge(ctx, log, dryRun)
+	if found && err == nil {
+		removed = append(removed, log.URI(""))
+	}
+	return removed, err
 }
 
 // revisionFolders returns the folders in a listing that may hold a revision: ""

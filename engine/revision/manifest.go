@@ -15,6 +15,7 @@ import (
 	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
@@ -55,6 +56,8 @@ type Manifest struct {
 	Inactive Counts `json:"inactive,omitzero"`
 	// Blend says how the blend was fitted, under that ranking.
 	Blend *blend.Summary `json:"blend,omitempty"`
+	// Live says what the build read of the live log, if it had one.
+	Live *live.Mark `json:"live,omitempty"`
 	// NotEvaluated says why there is no Evaluation.
 	NotEvaluated string `json:"notEvaluated,omitempty"`
 	// Tuned says that a search chose some of the settings.
@@ -93,6 +96,12 @@ type Source struct {
 	URI   string `json:"uri,omitempty"`
 	Files int    `json:"files"`
 	Bytes int64  `json:"bytes"`
+	// Digest covers the data set's files, the live log and how they were read, but not the catalogue.
+	Digest string `json:"digest,omitempty"`
+	// LiveEvents counts the logged events that joined the files' rows.
+	LiveEvents int64 `json:"liveEvents,omitempty"`
+	// CatalogTime is when the catalogue's newest file was written.
+	CatalogTime time.Time `json:"catalogTime,omitzero"`
 	// Reading records what the columns and cells were taken to mean; see dataset.Reading.
 	Reading map[string]string `json:"reading,omitempty"`
 	// Warnings tell what the readers skipped, merged or doubted.
