@@ -12,6 +12,7 @@ import (
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
+	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
 )
@@ -123,11 +124,19 @@ func collectOften() (restore func()) {
 func warnAbout(cmd *cobra.Command, manifest *revision.Manifest) {
 	warn(cmd, manifest.Source.Warnings...)
 	if e := manifest.Evaluation; e != nil && !e.BeatsPopularity() {
-		metric, advice := e.Headline(), "--tune, or tuning in a resource, looks for better settings"
-		if manifest.Tuned {
-			advice = "the data may hold too little of each user"
-		}
+		metric := e.Headline()
 		warn(cmd, fmt.Sprintf("the model does not beat the most popular items: %s is %.4f against their %.4f, over %s; %s",
-			metric, e.Metrics[metric], e.Popularity[metric], e.DescribeUsers(), advice))
+			metric, e.Metrics[metric], e.Popularity[metric], e.DescribeUsers(), adviseOn(metric, manifest.Settings)))
 	}
+}
+
+// adviseOn says what to do about a model that loses to the popularity baseline on a metric.
+func adviseOn(metric string, s model.Settings) string {
+	switch {
+	case quality.IsError(metric):
+		return "kindred tune --metric rmse looks for settings that predict better"
+	case s.Ranking != model.BlendRanking:
+		return "try the default ranking, blend, which weighs popularity too"
+	}
+	return "the blend weighs popularity already, so the data may hold too little of each user; check its columns with kindred inspect, and add times or a catalogue"
 }

@@ -149,6 +149,8 @@ func (a *app) printTrials(cmd *cobra.Command, trials []evaluate.Trial) error {
 func warnAboutTrials(cmd *cobra.Command, trials []evaluate.Trial) {
 	warn(cmd, evaluate.Notes(trials)...)
 	if !slices.ContainsFunc(trials, evaluate.Trial.BeatsPopularity) {
-		warn(cmd, fmt.Sprintf("the popularity baseline is not beaten on %s; kindred tune looks for better settings", trials[0].Headline()))
+		blend := slices.IndexFunc(trials, func(t evaluate.Trial) bool { return t.Settings.Ranking == model.BlendRanking })
+		metric := trials[0].Headline()
+		warn(cmd, fmt.Sprintf("the popularity baseline is not beaten on %s; %s", metric, adviseOn(metric, trials[max(0, blend)].Settings)))
 	}
 }

@@ -26,13 +26,15 @@ func (a *app) tuneCommand() *cobra.Command {
 		Short: "Search for the settings that recommend best",
 		Long: `Tune chooses the mode, the measure, its parameters, k, the weights and the
 transform of the values. Whatever is set by a flag or in the manifest stays fixed.
+It searches under ranking by sum, and then tries the best table in the blend.
+The blend stays unless ranking by sum is more than 5% better.
 
 It first sets test data aside, or takes that of --test. Each trial is scored on a
 validation split of the rest, and only the winner on the test data. The same data
 gives the same choice. To tune at every build, use kindred build --tune.`,
 		Example: `  kindred tune ratings.csv
   kindred tune ratings.csv --metric rmse
-  kindred tune ratings.csv --similarity gravity --mode user --trials 20
+  kindred tune ratings.csv --similarity gravity --mode user --ranking sum --trials 20
   kindred tune train.tsv --test test.tsv --metric recall@20`,
 		Args: cobra.MaximumNArgs(1),
 	}

@@ -97,13 +97,15 @@ func (s *Split) families(trials []Trial) ([]*family, error) {
 }
 
 func (f *family) score(ctx context.Context, settings model.Settings, maxWork float64) (quality.Metrics, error) {
+	s := f.split
 	listKey, ratingKey := keys(settings)
-	m, err := f.model(ctx, settings, maxWork)
-	if err == nil && f.lists[listKey] == nil {
-		f.lists[listKey], err = f.split.lists(ctx, m)
+	newLists, newRatings := f.lists[listKey] == nil, f.ratings[ratingKey] == nil
+	m, err := f.model(ctx, settings, newLists && s.wantsLists(), newRatings && s.wantsErrors(), maxWork)
+	if err == nil && newLists {
+		f.lists[listKey], err = s.lists(ctx, m)
 	}
-	if err == nil && f.ratings[ratingKey] == nil {
-		f.ratings[ratingKey], err = f.split.errors(ctx, m)
+	if err == nil && newRatings {
+		f.ratings[ratingKey], err = s.errors(ctx, m)
 	}
 	if err != nil {
 		return nil, err
@@ -113,17 +115,26 @@ func (f *family) score(ctx context.Context, settings model.Settings, maxWork flo
 	return metrics, nil
 }
 
-// model returns a model with as much of a table as its scores will read.
-func (f *family) model(ctx context.Context, settings model.Settings, maxWork float64) (*model.Model, error) {
+// model returns a model with only the parts that its lists, its predicted ratings or both will read.
+func (f *family) model(ctx context.Context, settings model.Settings, lists, ratings bool, maxWork float64) (m *model.Model, err error) {
 	s := f.split
-	lists, ratings := settings.UsesTable()
-	if read := lists && s.wantsLists() || ratings && s.wantsErrors(); !read || s.options.Protocol == TopRated {
-		return s.tableless(settings), nil
+	if m = s.tableless(settings); s.options.Protocol == TopRated {
+		return m, nil
 	}
 	if f.trainer == nil {
 		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
 	}
-	return f.trainer.Train(ctx, settings)
+	listsRead, ratingsRead := settings.UsesTable()
+	if settings.Ranking == model.BlendRanking {
+		listsRead = settings.BlendsTable()
+	}
+	if lists && listsRead || ratings && ratingsRead {
+		m.Table, err = f.trainer.TrainTable(ctx, settings)
+	}
+	if err == nil && lists {
+		m.Blend, err = f.trainer.TrainBlend(ctx, settings)
+	}
+	return m, err
 }
 
 // onDemandCost is about how many times dearer a row is on demand than in a table.

@@ -28,6 +28,9 @@ func Affects(setting model.Descriptor, metric string, trials []Trial) bool {
 // Notes points out each setting that was varied and cannot change some of the metrics.
 func Notes(trials []Trial) (notes []string) {
 	for _, setting := range Distinguishing(trials) {
+		if !variedAlone(setting, trials) {
+			continue // it may have changed the default of another, as the ranking does the measure's
+		}
 		var unaffected []string
 		for _, name := range trials[0].Names() {
 			if metric, _, _ := strings.Cut(name, "@"); !Affects(setting, metric, trials) {
@@ -39,6 +42,16 @@ func Notes(trials []Trial) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// variedAlone reports whether two of the trials, which are all distinct, differ in no other setting.
+func variedAlone(setting model.Descriptor, trials []Trial) bool {
+	others := slices.DeleteFunc(model.Descriptors(), func(d model.Descriptor) bool { return d.Name == setting.Name })
+	labels := map[string]bool{}
+	for _, t := range trials {
+		labels[t.Settings.Label(others)] = true
+	}
+	return len(labels) < len(trials)
 }
 
 // keys returns texts that are equal for models with the same lists, and for

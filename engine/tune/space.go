@@ -77,11 +77,16 @@ type space struct {
 	goal   Goal
 }
 
+// untuned returns the defaults, for all that is not fixed.
+func (s space) untuned() point {
+	defaults, p := s.fixed.WithDefaults(), point{Settings: s.fixed, values: s.values[0]}
+	p.Mode, p.Similarity, p.K, p.Weights = defaults.Mode, defaults.Similarity, defaults.K, defaults.Weights
+	return p
+}
+
 // seeds returns the points that the search starts from: the defaults, and then a good guess for each kind of model.
 func (s space) seeds() []point {
-	defaults, plain := s.fixed.WithDefaults(), point{Settings: s.fixed, values: s.values[0]}
-	plain.Mode, plain.Similarity, plain.K, plain.Weights = defaults.Mode, defaults.Similarity, defaults.K, defaults.Weights
-	measure := cmp.Or(s.fixed.Similarity.Name, s.measures()[0])
+	plain, measure := s.untuned(), cmp.Or(s.fixed.Similarity.Name, s.measures()[0])
 	seeds := []point{plain}
 	if !predicts(s.goal, s.fixed) && s.fixed.Mode != matrix.UserMode && s.fixed.Weights != model.SimilarityWeights {
 		p := plain

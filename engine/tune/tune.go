@@ -4,6 +4,8 @@
 // seeds, the defaults first. From the best of them it changes one setting at a
 // time for as long as that helps, and then does so from the next seed. Nothing
 // in it is random, so the same data gives the same choice.
+//
+// A blend fits its own weights, so only its main table is searched for; see runForBlend.
 package tune
 
 import (
@@ -51,7 +53,7 @@ type Outcome struct {
 	Goal Goal
 	// Users is the number of users who were scored.
 	Users int
-	// Trials is sorted best first, with ties in the order tried. It is never empty.
+	// Trials has the choice first, and then the others by score, with ties in the order tried.
 	Trials []Trial
 	// Untuned is the first trial: the defaults, unless the data refuses them.
 	Untuned Trial
@@ -83,14 +85,19 @@ func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error
 		trialsLeft: budget, scores: map[string]*float64{}, step: progress.Start(ctx, "tune", int64(budget)),
 	}
 	defer s.step.Done()
-	if err := s.run(progress.With(ctx, nil)); err != nil && !errors.Is(err, errNoTrialsLeft) {
+	run := s.run
+	if !goal.IsError() && task.Fixed.WithDefaults().Ranking == model.BlendRanking {
+		run = s.runForBlend
+	}
+	if err := run(progress.With(ctx, nil)); err != nil && !errors.Is(err, errNoTrialsLeft) {
 		return nil, err
 	}
 	if len(s.trials) == 0 {
 		return nil, s.refusal
 	}
 	outcome := &Outcome{Goal: goal, Users: split.Users(), Trials: s.trials, Untuned: s.trials[0]}
-	slices.SortStableFunc(outcome.Trials, func(a, b Trial) int { return s.order(a.Score, b.Score) })
+	slices.SortStableFunc(outcome.Trials, s.compare)
+	preferBlend(outcome.Trials)
 	return outcome, nil
 }
 
@@ -122,6 +129,8 @@ func (s *search) order(a, b float64) int {
 	}
 	return cmp.Compare(b, a)
 }
+
+func (s *search) compare(a, b Trial) int { return s.order(a.Score, b.Score) }
 
 func (s *search) run(ctx context.Context) error {
 	var starts []scored
@@ -223,8 +232,8 @@ func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
 }
 
 func (b *scorer) score(ctx context.Context, s model.Settings) (quality.Metrics, error) {
-	if s.Mode == matrix.UserMode || predicts(b.goal, s) {
-		// These read a few rows of a table or none, and Compare builds no more than that.
+	if s.Mode == matrix.UserMode || s.Ranking == model.BlendRanking || predicts(b.goal, s) {
+		// These may read a few rows of a table or none, and Compare builds no more than that.
 		trials, err := b.split.Compare(ctx, []model.Settings{s}, b.maxWork)
 		if err != nil {
 			return nil, err

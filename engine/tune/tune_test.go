@@ -29,7 +29,7 @@ func ExampleSearch() {
 	plays := fixture.Random(1, 400, 150, 1, 1, 1, 2, 5000)
 	outcome, err := tune.Search(context.Background(), model.DataOf(plays), tune.Task{
 		Options: tune.Options{Metric: "recall@20", Trials: 4},
-		Fixed:   model.Settings{Mode: matrix.ItemMode, K: 50},
+		Fixed:   model.Settings{Mode: matrix.ItemMode, K: 50, Ranking: model.SumRanking},
 		Values:  []matrix.Transform{matrix.Raw, matrix.Binary},
 	})
 	if err != nil {
@@ -77,13 +77,13 @@ func TestFiguresAreThoseOfAnEvaluation(t *testing.T) {
 			if err != nil || alone[0].Metrics[task.Metric] != trial.Score {
 				t.Errorf("%s scored %v, and alone %v, %v", name(trial), trial.Score, alone, err)
 			}
-			if seen[name(trial)] || i > 0 && quality.Better(task.Metric, trial.Score, outcome.Trials[i-1].Score) {
+			if seen[name(trial)] || i > 1 && quality.Better(task.Metric, trial.Score, outcome.Trials[i-1].Score) {
 				t.Errorf("%s is repeated or out of order", name(trial))
 			}
 			seen[name(trial)] = true
 		}
-		if !quality.Better(task.Metric, outcome.Best().Score, outcome.Untuned.Score) {
-			t.Errorf("%s: nothing beat the defaults", goal)
+		if quality.Better(task.Metric, outcome.Untuned.Score, outcome.Best().Score) {
+			t.Errorf("%s: the choice is worse than the defaults", goal)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func TestWhatIsSetStaysFixed(t *testing.T) {
 		}
 		fixed, err := model.Settings{
 			Mode: matrix.Mode(pick("", "item", "user")), Similarity: similarity.Config{Name: pick("", "gravity", "pearson", "rp3beta")},
-			K: 7 * random.IntN(2), Weights: model.Weights(pick("", "similarity", "learned")), Ranking: model.Ranking(pick("", "", "sum", "prediction")),
+			K: 7 * random.IntN(2), Weights: model.Weights(pick("", "similarity", "learned")), Ranking: model.Ranking(pick("", "blend", "sum", "sum", "prediction")),
 			Predictor: model.Predictor{Method: model.Method(pick("", "", "mean")), K: 3 * random.IntN(2)},
 		}.WithParameters(params)
 		if err != nil || fixed.Validate() != nil {
@@ -124,6 +124,30 @@ func TestWhatIsSetStaysFixed(t *testing.T) {
 		for _, trial := range search(t, r, tune.Task{Options: tune.Options{Metric: pick("ndcg", "ndcg", "rmse")}, Fixed: fixed}).Trials {
 			if !keeps(trial.Settings, fixed) || trial.Values != matrix.Raw || fmt.Sprint(fixed.Parameters()) != before {
 				t.Fatalf("%s does not keep %+v %v", name(trial), fixed, params)
+			}
+		}
+	}
+}
+
+// The blend is dear, so it is scored only untuned, and with the best table by sum.
+func TestTheBlendHasTwoTrials(t *testing.T) {
+	r := fixture.Random(7, 200, 80, 1)
+	for budget, want := range map[int]int{1: 1, 2: 1, 3: 1, 12: 2} {
+		outcome := search(t, r, tune.Task{Options: tune.Options{Trials: budget}, Fixed: model.Settings{Mode: matrix.ItemMode}})
+		var blends, sums []tune.Trial
+		for _, trial := range outcome.Trials {
+			if trial.Settings.Ranking == model.BlendRanking {
+				blends = append(blends, trial)
+			} else {
+				sums = append(sums, trial)
+			}
+		}
+		if len(blends) != want || len(outcome.Trials) > budget || outcome.Untuned.Settings.BlendsTable() {
+			t.Fatalf("a budget of %d gave %d blends in %d trials, from %s", budget, len(blends), len(outcome.Trials), name(outcome.Untuned))
+		}
+		for _, blend := range blends {
+			if s := blend.Settings; s.BlendsTable() && (s.Similarity.Name != sums[0].Settings.Similarity.Name || s.K != sums[0].Settings.K || s.Weights != sums[0].Settings.Weights) {
+				t.Errorf("%s lacks the table of %s", name(blend), name(sums[0]))
 			}
 		}
 	}

@@ -111,7 +111,7 @@ func readText(path string) (string, error) {
 func (d dataSet) parse(line string) (e event, err error) {
 	fields := strings.Split(strings.TrimSpace(line), d.separator)
 	if strings.Contains(line, `"`) {
-		r := csv.NewReader(strings.NewReader(line))
+		r := csv.NewReader(strings.NewReader(strings.ReplaceAll(strings.TrimSpace(line), `\"`, `""`)))
 		r.Comma, r.LazyQuotes = rune(d.separator[0]), true
 		if fields, err = r.Read(); err != nil {
 			return e, err
