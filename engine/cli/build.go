@@ -11,8 +11,8 @@ import (
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
-	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/quality"
+	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
 )

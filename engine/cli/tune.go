@@ -27,7 +27,7 @@ func (a *app) tuneCommand() *cobra.Command {
 		Long: `Tune chooses the mode, the measure, its parameters, k, the weights and the
 transform of the values. Whatever is set by a flag or in the manifest stays fixed.
 It searches under ranking by sum, and then tries the best table in the blend.
-The blend stays unless ranking by sum is more than 5% better.
+The untuned blend stays unless that is 1% better, or ranking by sum is 5% better.
 
 It first sets test data aside, or takes that of --test. Each trial is scored on a
 validation split of the rest, and only the winner on the test data. The same data

@@ -8,10 +8,14 @@ import (
 	"kindred.dev/kindred/engine/model"
 )
 
-// sumLead is how many times the best blend's score a model that ranks by sum needs to be chosen.
-// It is the best of many trials, which flatters it, and it lacks what validation does not
-// measure: new items, and good lists for visitors.
-const sumLead = 1.05
+// A challenger's score is divided by its handicap before it is compared with the untuned blend's.
+const (
+	// A blend with one more table costs more to build and to serve.
+	tableHandicap = 1.01
+	// Ranking by sum has the best of many trials, which flatters it, and lacks what
+	// validation does not measure: new items, and good lists for visitors.
+	sumHandicap = 1.05
+)
 
 // runForBlend scores the untuned blend, searches the main table under ranking by sum, which
 // is many times quicker, and scores the blend that has the best table as a signal.
@@ -48,12 +52,20 @@ func asBlend(s, fixed model.Settings) model.Settings {
 	return s
 }
 
-// preferBlend moves the best blend to the front of sorted trials, unless the first has a clear lead.
-func preferBlend(trials []Trial) {
-	i := slices.IndexFunc(trials, func(t Trial) bool { return t.Settings.Ranking == model.BlendRanking })
-	if i > 0 && trials[0].Score <= sumLead*trials[i].Score {
-		blend := trials[i]
-		copy(trials[1:], trials[:i])
-		trials[0] = blend
+// choose moves the trial that is best after handicaps to the front.
+func (o *Outcome) choose() {
+	best, chosen := -1.0, 0
+	for i, t := range o.Trials {
+		switch {
+		case t.Settings.Ranking == model.SumRanking:
+			t.Score /= sumHandicap
+		case t.Values != o.Untuned.Values || t.Settings.Describe() != o.Untuned.Settings.Describe():
+			t.Score /= tableHandicap
+		}
+		if t.Score > best {
+			best, chosen = t.Score, i
+		}
 	}
+	choice := o.Trials[chosen]
+	o.Trials = slices.Insert(slices.Delete(o.Trials, chosen, chosen+1), 0, choice)
 }

@@ -8,13 +8,23 @@ import (
 	"kindred.dev/kindred/engine/similarity"
 )
 
-func TestRankingBySumNeedsAClearLead(t *testing.T) {
-	sum, blend := model.Settings{Ranking: model.SumRanking}, model.Settings{Ranking: model.BlendRanking}
-	for best, want := range map[float64][]float64{104: {100, 104, 102, 99}, 106: {106, 102, 100, 99}} {
-		trials := []Trial{{Settings: sum, Score: best}, {Settings: sum, Score: 102}, {Settings: blend, Score: 100}, {Settings: blend, Score: 99}}
-		preferBlend(trials)
-		if !slices.EqualFunc(trials, want, func(t Trial, score float64) bool { return t.Score == score }) {
-			t.Errorf("got %v, want the order %v", trials, want)
+func TestAChallengerNeedsAClearLead(t *testing.T) {
+	untuned := Trial{Settings: model.Settings{Ranking: model.BlendRanking}, Score: 100}
+	for _, c := range []struct {
+		bySum, withTable float64
+		want             []float64
+	}{
+		{104, 100.5, []float64{100, 104, 100.5}},
+		{104, 102, []float64{102, 104, 100}},
+		{108, 102, []float64{108, 102, 100}},
+	} {
+		o := Outcome{Untuned: untuned, Trials: []Trial{
+			{Settings: model.Settings{Ranking: model.SumRanking}, Score: c.bySum},
+			{Settings: model.Settings{Ranking: model.BlendRanking, K: 50}, Score: c.withTable},
+			untuned,
+		}}
+		if o.choose(); !slices.EqualFunc(o.Trials, c.want, func(t Trial, score float64) bool { return t.Score == score }) {
+			t.Errorf("got %v, want the order %v", o.Trials, c.want)
 		}
 	}
 }

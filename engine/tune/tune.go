@@ -85,8 +85,8 @@ func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error
 		trialsLeft: budget, scores: map[string]*float64{}, step: progress.Start(ctx, "tune", int64(budget)),
 	}
 	defer s.step.Done()
-	run := s.run
-	if !goal.IsError() && task.Fixed.WithDefaults().Ranking == model.BlendRanking {
+	run, blends := s.run, !goal.IsError() && task.Fixed.WithDefaults().Ranking == model.BlendRanking
+	if blends {
 		run = s.runForBlend
 	}
 	if err := run(progress.With(ctx, nil)); err != nil && !errors.Is(err, errNoTrialsLeft) {
@@ -97,7 +97,9 @@ func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error
 	}
 	outcome := &Outcome{Goal: goal, Users: split.Users(), Trials: s.trials, Untuned: s.trials[0]}
 	slices.SortStableFunc(outcome.Trials, s.compare)
-	preferBlend(outcome.Trials)
+	if blends {
+		outcome.choose()
+	}
 	return outcome, nil
 }
 

@@ -18,7 +18,9 @@ import (
 
 // dataSet says how to read a file. Columns count from 1, and 0 is none.
 type dataSet struct {
-	path, test, catalog     string
+	path, test, catalog string
+	// flags are those without which the command refuses the file.
+	flags                   string
 	separator               string
 	header                  bool
 	user, item, value, time int
@@ -44,7 +46,7 @@ var (
 	dataSets = []dataSet{
 		beauty,
 		{path: "amazon-book/pairs.tsv", separator: "\t", user: 1, item: 2},
-		{path: "book-crossing/quoted-piece.csv", separator: ";", user: 1, item: 2, value: 3, likedAbove: -1}, // 0 is read, but not rated
+		{path: "book-crossing/quoted-piece.csv", flags: "--encoding latin1", separator: ";", user: 1, item: 2, value: 3, likedAbove: -1}, // 0 is read, but not rated
 		{path: "complete-journey/transactions.csv.gz", catalog: "complete-journey/products.csv.gz", separator: ",", header: true, user: 1, item: 4, value: 5, time: 11},
 		diginetica,
 		{path: "filmtrust/ratings.txt", separator: " ", user: 1, item: 2, value: 3, likedAbove: 2},

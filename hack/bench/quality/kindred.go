@@ -48,7 +48,7 @@ type model struct {
 // build makes a model of a part of a data set, in place of the last one.
 func (d dataSet) build(ctx context.Context, train file, flags string) (model, error) {
 	path, err := train.write("train")
-	m := model{folder: filepath.Join(scratch, "model"), args: append(strings.Fields(flags), path)}
+	m := model{folder: filepath.Join(scratch, "model"), args: append(strings.Fields(d.flags+" "+flags), path)}
 	if err := cmp.Or(err, os.RemoveAll(m.folder)); err != nil {
 		return m, err
 	}
