@@ -71,6 +71,9 @@ type build struct {
 	order, ranks []int32
 	// terms is nil unless the measure has terms that a table can hold.
 	terms *termTable
+	// products is set if the tail is built by selectProducts, with packing.
+	products bool
+	packing  packing
 	// format is nil if the measure cannot be swept.
 	format format
 	plan   plan
@@ -85,6 +88,7 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.terms = newTermTable(m)
 	b.format = chooseFormat(source{m, b.order, set}, b.terms)
+	b.packing, b.products = b.packingOf()
 	b.plan = b.cheapestPlan()
 	if seconds, limit := b.plan.work()/1e9, cmp.Or(o.MaxWork, DefaultMaxWork); seconds > limit {
 		return nil, fault.New(fault.TooLarge,
@@ -149,11 +153,9 @@ const reportedEntries = 1024
 // candidates to the table. It replaces the bounds in sizes by the true sizes.
 func (b *build) finish(ctx context.Context, sizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
 	m, rows := b.measure, b.measure.Rows()
-	columns, members := b.tail()
-	ix := newIndex(m, columns, members, b.terms, b.set, true)
-	ix.hashes = rows.Rows() > b.cachedCells
+	ix := b.tailIndex()
 	table := allocate(rows.Rows(), func(x int32) int { return int(sizes[x]) })
-	workPerEntry := b.plan.scatterWork / float64(max(1, columns.Entries()))
+	workPerEntry := b.plan.scatterWork / float64(max(1, ix.columns.Entries()))
 	err := parallel.Each(ctx, rows.Rows(), 32, func() func(int) {
 		s, entries := newScatter(ix), 0
 		return func(i int) {

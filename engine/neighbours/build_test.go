@@ -52,15 +52,19 @@ func everyConfig() []similarity.Config {
 		"gravity massExponent=-10 distanceExponent=100", "gravity massExponent=10 distanceExponent=0.01", "gravity distanceExponent=0",
 		"gravity massExponent=0 distanceExponent=8", "rp3beta alpha=10 beta=10",
 	) {
-		words := strings.Fields(spelling)
-		config := similarity.Config{Name: words[0], Params: map[string]string{}}
-		for _, word := range words[1:] {
-			name, value, _ := strings.Cut(word, "=")
-			config.Params[name] = value
-		}
-		configs = append(configs, config)
+		configs = append(configs, configOf(spelling))
 	}
 	return configs
+}
+
+func configOf(spelling string) similarity.Config {
+	words := strings.Fields(spelling)
+	config := similarity.Config{Name: words[0], Params: map[string]string{}}
+	for _, word := range words[1:] {
+		name, value, _ := strings.Cut(word, "=")
+		config.Params[name] = value
+	}
+	return config
 }
 
 func bind(t testing.TB, c similarity.Config, r *matrix.Interactions) *similarity.Measure {
@@ -205,8 +209,8 @@ func TestEveryScatterOfProductsGivesTheSameBits(t *testing.T) {
 	for kind, value := range kinds {
 		r := longTailed(9, 1500, 3000, 20, value)
 		r.Scale.Min = 0 // cosine is separable only on a scale without negative values
-		for i, name := range []string{"cosine", "bm25", "rp3beta"} {
-			m, k := bind(t, similarity.Config{Name: name}, r), []int{2, 20, 500}[(i+len(kind))%3]
+		for i, name := range []string{"cosine", "bm25", "rp3beta", "cosine shrinkage=2", "asymmetric-cosine alpha=0.2 minOverlap=2"} {
+			m, k := bind(t, configOf(name), r), []int{2, 20, 500}[(i+len(kind))%3]
 			if m == nil {
 				continue
 			}
@@ -216,8 +220,8 @@ func TestEveryScatterOfProductsGivesTheSameBits(t *testing.T) {
 					b := mustPlan(t, m, Options{K: k}, set)
 					b.plan.head, b.cachedCells = i%2*kernel.ByteLanes, cached
 					table, err := b.run(t.Context())
-					if err != nil || !m.Separable() {
-						t.Fatal(name, err)
+					if packs := kind == "unary" || kind == "half stars"; err != nil || b.products != (packs || !m.ReadsOverlap()) {
+						t.Fatal(kind, name, b.products, err)
 					}
 					expectRows(t, fmt.Sprint(kind, " ", name, " ", set, " ", cached), table, want)
 				}

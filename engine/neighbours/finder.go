@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -35,7 +34,7 @@ type Finder struct {
 // NewFinder returns a Finder over the rows of m.
 func NewFinder(m *similarity.Measure) *Finder {
 	resolved, _ := resolve(context.Background(), m, math.Inf(1)) // only its context or its limit can fail it
-	ix := newIndex(resolved, resolved.Columns(), membersOf(resolved.Rows()), newTermTable(resolved), kernel.Best(), false)
+	ix := newIndex(resolved)
 	f := &Finder{given: m, measure: resolved}
 	f.scatters.New = func() any { return newScatter(ix) }
 	return f
@@ -126,7 +125,7 @@ func (s *scatter) drainSeparable(self int32, x *similarity.Profile, reversed boo
 		if reversed {
 			from, to = to, from
 		}
-		score := similarity.SeparableScore(cell[similarity.AB], from.From, to.To)
+		score := s.measure.Shrink(cell[similarity.AB]*(from.From*to.To), cell[similarity.N])
 		if *cell = [2]float64{}; y != self && !math.IsNaN(float64(score)) {
 			visit(y, score)
 		}

@@ -27,6 +27,7 @@ type index struct {
 	scales, sizes []float64
 	// factors holds each row's Profile.To in place of those, for selectProducts.
 	factors []float64
+	packing packing
 	// hashes is set if selectProducts sums in a hash table, because the cells are too many for the cache.
 	hashes bool
 	// unary is set if every entry adds the same to a cell, so that no value need be read.
@@ -42,28 +43,45 @@ type index struct {
 	byWeight [][]int32
 }
 
-// newIndex returns an index for a table, or else for single rows on demand. The
-// latter must tell a score of zero from none, and should take little memory.
-func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, terms *termTable, set *kernel.Set, forTable bool) *index {
-	ix := &index{measure: m, columns: columns, members: members, terms: terms, width: m.NumSums(), set: set, bound: boundOf(m)}
-	if forTable && m.Kind() == similarity.Products && !m.ReadsOverlap() {
+// newIndex returns an index for single rows on demand. It tells a score of zero from
+// none, and takes little memory.
+func newIndex(m *similarity.Measure) *index {
+	ix := &index{measure: m, columns: m.Columns(), members: membersOf(m.Rows()), terms: newTermTable(m), width: m.NumSums(), set: kernel.Best()}
+	ix.complete(m.Columns().Entries() <= maxKeptEntries)
+	return ix
+}
+
+// tailIndex returns the index with which a build compares the rows of its tail.
+func (b *build) tailIndex() *index {
+	m := b.measure
+	ix := &index{measure: m, terms: b.terms, width: m.NumSums(), set: b.set, hashes: m.Rows().Rows() > b.cachedCells}
+	ix.columns, ix.members = b.tail()
+	if b.products {
+		ix.factors, ix.packing = ix.perRow(func(y *similarity.Profile) float64 { return y.To }), b.packing
+	}
+	if b.products || m.Kind() == similarity.Products && !m.ReadsOverlap() {
 		ix.first, ix.width = similarity.AB, 1
 	}
-	profiles := m.Profiles()
-	perRow := func(of func(y *similarity.Profile) float64) []float64 {
-		values := matrix.Alloc[float64](ix.paddedRows())
-		for _, y := range members {
-			values[y] = of(&profiles[y])
-		}
-		return values
+	ix.complete(true)
+	return ix
+}
+
+// perRow returns a number for each member, and 0 for the other rows.
+func (ix *index) perRow(of func(y *similarity.Profile) float64) []float64 {
+	values, profiles := matrix.Alloc[float64](ix.paddedRows()), ix.measure.Profiles()
+	for _, y := range ix.members {
+		values[y] = of(&profiles[y])
 	}
-	if ix.first == similarity.AB && m.Separable() {
-		ix.factors = perRow(func(y *similarity.Profile) float64 { return y.To })
-	} else {
-		ix.scales = perRow(ix.bound.scale)
+	return values
+}
+
+func (ix *index) complete(keepTransformed bool) {
+	m, columns, terms := ix.measure, ix.columns, ix.terms
+	if ix.bound = boundOf(m); ix.factors == nil {
+		ix.scales = ix.perRow(ix.bound.scale)
 	}
 	if ix.bound.Span != 0 {
-		ix.sizes = perRow(func(y *similarity.Profile) float64 { return ix.bound.Span * y.Size })
+		ix.sizes = ix.perRow(func(y *similarity.Profile) float64 { return ix.bound.Span * y.Size })
 	}
 	ix.unary = m.Kind() == similarity.Overlap || ix.width == 1 && !m.Transforms() && m.Unary()
 	switch {
@@ -74,15 +92,14 @@ func newIndex(m *similarity.Measure, columns *matrix.CSR, members []int32, terms
 				ix.levels[columns.Offsets[c]+int64(i)] = terms.levelOf(value)
 			}
 		})
-	case m.Transforms() && (forTable || columns.Entries() <= maxKeptEntries):
+	case m.Transforms() && keepTransformed:
 		transformed := matrix.Alloc[float32](columns.Entries())
 		columns.EachRow(func(c int32, _ matrix.Row) { ix.transform(c, transformed[columns.Offsets[c]:]) })
 		ix.transformed = transformed
 	}
 	if m.Reach() != similarity.SharedOnly {
-		ix.byWeight = runsByWeight(profiles, members)
+		ix.byWeight = runsByWeight(m.Profiles(), ix.members)
 	}
-	return ix
 }
 
 // summedValues returns the values that a scatter reads for the columns' entries.

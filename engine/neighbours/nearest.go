@@ -1,7 +1,6 @@
 package neighbours
 
 import (
-	"math"
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -58,11 +57,9 @@ func (s *scatter) filter(rows []int32, size, threshold float64) []uint8 {
 	}
 	lanes := (len(rows) + kernel.FloatLanes - 1) &^ (kernel.FloatLanes - 1)
 	passed := s.passed.list(s.set.Filter(&s.prefilter, &s.lanes[s.bound.Sum], lanes, size, threshold, unreachable), len(rows))
-	profiles, sum := s.measure.Profiles(), uint64(0)
 	for _, lane := range passed {
-		sum += math.Float64bits(profiles[rows[lane]].To)
+		kernel.Prefetch(s.measure.Profiles()[rows[lane]:][:1])
 	}
-	s.fetched += sum
 	return passed
 }
 

@@ -42,7 +42,7 @@ func farShare(bytes int) float64 { return max(0, 1-cacheBytes/float64(max(1, byt
 // cheapestPlan tries every head of whole panels, from none to the whole table.
 func (b *build) cheapestPlan() plan {
 	m, rows := b.measure, b.measure.Rows()
-	best := plan{scatterWork: scatterWork(m, len(b.order), totalUpdates(m.Columns()))}
+	best := plan{scatterWork: b.scatterWork(len(b.order), totalUpdates(m.Columns()))}
 	if b.format == nil {
 		return best
 	}
@@ -56,7 +56,7 @@ func (b *build) cheapestPlan() plan {
 		for _, x := range b.order[start:head] {
 			entries -= rows.Size(x)
 		}
-		p := plan{head, sweepWork + float64(entries)*indexWork, scatterWork(m, len(b.order)-head, updates()[start/lanes+1])}
+		p := plan{head, sweepWork + float64(entries)*indexWork, b.scatterWork(len(b.order)-head, updates()[start/lanes+1])}
 		if p.work() < best.work() {
 			best = p
 		}
@@ -98,7 +98,8 @@ func (b *build) tailUpdates(lanes int) []float64 {
 }
 
 // scatterWork is the work of a scatter among so many rows.
-func scatterWork(m *similarity.Measure, rows int, updates float64) float64 {
+func (b *build) scatterWork(rows int, updates float64) float64 {
+	m := b.measure
 	if rows == 0 {
 		return 0
 	}
@@ -106,7 +107,7 @@ func scatterWork(m *similarity.Measure, rows int, updates float64) float64 {
 	if m.Reach() != similarity.AllPairs {
 		pairs *= -math.Expm1(-updates / pairs)
 	}
-	if m.Separable() && m.Kind() == similarity.Products {
+	if b.products {
 		return updates*(productWork+farWork*farShare(8*m.Rows().Rows())) + min(pairs*scoreWork/2, float64(rows)*all*scanWork)
 	}
 	return updates*(productWork+0.3*float64(m.NumSums())+farWork*farShare(8*m.NumSums()*m.Rows().Rows())) + pairs*scoreWork

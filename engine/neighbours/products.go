@@ -13,6 +13,29 @@ import (
 // This file is the scatter for tables of separable measures, such as cosine. Their
 // cell is one sum, and a score needs only that and a factor of each of the two rows.
 
+// packing lets one float64 hold both AB and N, for shrinkage and minOverlap. Each
+// product is a multiple of product, and count is added with it. The counts of a pair
+// stay below one product, and the sum is exact. The zero packing holds AB alone.
+type packing struct{ product, count float64 }
+
+// packingOf reports whether selectProducts can build a table, and with which packing.
+func (b *build) packingOf() (packing, bool) {
+	m := b.measure
+	if !m.Separable() || m.Kind() != similarity.Products || len(b.order) == 0 {
+		return packing{}, false
+	}
+	if !m.ReadsOverlap() {
+		return packing{}, true
+	}
+	f, whole := b.format.(byteFormat)
+	countBits := bits.Len(uint(m.Rows().Size(b.order[0])))
+	if !whole || 2*(bits.Len8(f.largest)+countBits) > 53 {
+		return packing{}, false
+	}
+	product := float64(f.unit * f.unit)
+	return packing{product, math.Ldexp(product, -countBits)}, true
+}
+
 // productScratch is the memory that selectProducts reuses.
 type productScratch struct {
 	// rows, a and b list a row's updates: cell rows[i] gains a[i]·b[i].
@@ -20,8 +43,9 @@ type productScratch struct {
 	a, b []float32
 	// owners is a hash table's keys, each a row plus one. Its values are the first cells.
 	owners []int32
-	// slots lists the cells that are in use, and the start of rows then their rows.
-	slots    []int32
+	// slots lists the hash table's cells that are in use.
+	slots []int32
+	// gathered holds the factors of the rows that are being offered.
 	gathered []float64
 	masks    [scanCells / 64]uint64
 }
@@ -29,7 +53,7 @@ type productScratch struct {
 const (
 	// cellsPerUpdate is the number of cells that can be scanned in the time of listing one update.
 	cellsPerUpdate = 16
-	// cachedCells fit the second-level cache. With more rows, a hash table of each row's sums does.
+	// cachedCells is the most cells that fit the second-level cache. Past it, sums are hashed.
 	cachedCells = 128 << 10
 	// scanCells is the number of cells that are filtered with one threshold.
 	scanCells = 1024
@@ -55,10 +79,15 @@ func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profi
 		return
 	}
 	s.addColumns(row, x, true)
+	// No pair is shrunk less than one that shares the whole row.
+	from := x.From
+	if s.packing.count != 0 {
+		from *= float64(math.Nextafter32(s.measure.Shrink(1, x.Size), 2))
+	}
 	for start := 0; start < len(s.cells); start += scanCells {
 		cells := s.cells[start:min(start+scanCells, len(s.cells))]
 		masks, passed := s.masks[:len(cells)/64], s.touched[:0]
-		s.set.Above(cells, s.factors[start:], s.bound.root(leastUnrounded(s.candidates.Threshold, int32(start))/x.From), masks)
+		s.set.Above(cells, s.factors[start:], s.bound.root(leastUnrounded(s.candidates.Threshold, int32(start))/from), masks)
 		for i, mask := range masks {
 			for ; mask != 0; mask &= mask - 1 {
 				passed = append(passed, int32(start+64*i+bits.TrailingZeros64(mask)))
@@ -79,7 +108,7 @@ func (s *scatter) expand(row matrix.Row, x *similarity.Profile, updates int) {
 		s.rows, s.slots, s.owners = make([]int32, size), make([]int32, size), make([]int32, cellsPerUpdate*size)
 		s.a, s.b = slices.Repeat([]float32{1}, size), slices.Repeat([]float32{1}, size)
 	}
-	if s.hashes { // so the columns are far from the cache too
+	if s.hashes || !s.unary { // otherwise the loop below is short enough to overlap its own cache misses
 		for i, c := range row.Index {
 			s.prefetch(row.Values[i], c)
 		}
@@ -87,41 +116,53 @@ func (s *scatter) expand(row matrix.Row, x *similarity.Profile, updates int) {
 	offsets, index, values, rows, n := s.columns.Offsets, s.columns.Index, s.summedValues(), s.rows, 0
 	for i, c := range row.Index {
 		start, size := offsets[c], int(offsets[c+1]-offsets[c])
-		if size <= copyBlock && int(start)+copyBlock <= len(index) {
+		short := size <= copyBlock && int(start)+copyBlock <= len(index)
+		if short {
 			block := [copyBlock]int32(index[start:])
 			*(*[copyBlock]int32)(rows[n:]) = block
 		} else {
 			copy(rows[n:], index[start:][:size])
 		}
 		if !s.unary {
-			copy(s.b[n:], values[start:][:size])
-			a := s.measure.Transform(row.Values[i], x, c)
-			for at := n; at < n+size; at += 8 {
-				*(*[8]float32)(s.a[at:]) = [...]float32{a, a, a, a, a, a, a, a}
+			if short {
+				block := [copyBlock]float32(values[start:])
+				*(*[copyBlock]float32)(s.b[n:]) = block
+			} else {
+				copy(s.b[n:], values[start:][:size])
 			}
+			fillBlocks(s.a[n:], size, s.measure.Transform(row.Values[i], x, c))
 		}
 		n += size
 	}
 }
 
+// fillBlocks sets at least n places to a, and up to a block more.
+func fillBlocks(into []float32, n int, a float32) {
+	for at := 0; at < n; at += copyBlock {
+		p := (*[copyBlock]float32)(into[at:])
+		p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7] = a, a, a, a, a, a, a, a
+		p[8], p[9], p[10], p[11], p[12], p[13], p[14], p[15] = a, a, a, a, a, a, a, a
+	}
+}
+
 // addDirect makes the listed updates, and returns the distinct rows.
 func (s *scatter) addDirect(updates int) []int32 {
-	cells, rows, a, b, n := s.cells, s.rows[:updates], s.a[:updates], s.b[:updates], 0
+	cells, rows, a, b, count, n := s.cells, s.rows[:updates], s.a[:updates], s.b[:updates], s.packing.count, 0
 	for i, y := range rows {
 		sum := cells[y]
-		rows[n], cells[y] = y, sum+float64(a[i])*float64(b[i])
+		rows[n], cells[y] = y, sum+(float64(a[i])*float64(b[i])+count)
 		n += one(math.Float64bits(sum) == 0)
 	}
 	return rows[:n]
 }
 
 // addHashed makes the listed updates in a hash table with linear probing, and
-// returns the number of distinct rows.
+// returns the number of distinct rows. Those then begin rows and slots.
 func (s *scatter) addHashed(updates int) (n int) {
 	const fibonacci = 0x9e3779b1
 	size := 1 << bits.Len(uint(updates*cellsPerUpdate/2))
 	owners, cells, shift := s.owners[:size], s.cells[:size], uint(33-bits.Len(uint(size)))%32
-	rows, a, b, slots := s.rows[:updates], s.a[:updates], s.b[:updates], s.slots[:updates]
+	rows, a, b, slots, count := s.rows[:updates], s.a[:updates], s.b[:updates], s.slots[:updates], s.packing.count
 	for i, y := range rows {
 		slot := int(uint32(y) * fibonacci >> shift)
 		// The product is 0 if the slot is free or is y's, which makes one predictable branch of two.
@@ -131,7 +172,7 @@ func (s *scatter) addHashed(updates int) (n int) {
 		rows[n], slots[n] = y, int32(slot)
 		n += one(owners[slot] == 0)
 		owners[slot] = y + 1
-		cells[slot] += float64(a[i]) * float64(b[i])
+		cells[slot] += float64(a[i])*float64(b[i]) + count
 	}
 	return n
 }
@@ -151,8 +192,9 @@ func (s *scatter) offerProducts(self int32, rows, slots []int32, x *similarity.P
 	for b := &s.candidates; len(rows) > 0; {
 		fit := min(len(rows), cap(b.Keys)-len(b.Keys))
 		s.gathered = slices.Grow(s.gathered[:0], fit)[:fit]
+		// On its own, this loop overlaps far more cache misses.
 		gather(s.gathered, s.factors, rows[:fit])
-		pushProducts(b, self, rows[:fit], slots, s.cells, s.gathered, x.From)
+		s.pushProducts(self, rows[:fit], slots, x.From)
 		if rows, slots = rows[fit:], slots[fit:]; len(rows) > 0 && len(b.Keys) > topk.BufferSize(k) {
 			b.Prune(k)
 		}
@@ -160,11 +202,18 @@ func (s *scatter) offerProducts(self int32, rows, slots []int32, x *similarity.P
 }
 
 // pushProducts is Buffer.Push for rows that surely fit, with the length in a register.
-func pushProducts(b *topk.Buffer, self int32, rows, slots []int32, cells, factors []float64, from float64) {
+func (s *scatter) pushProducts(self int32, rows, slots []int32, from float64) {
+	m, b, cells, p := s.measure, &s.candidates, s.cells, s.packing
 	keys, n, threshold := b.Keys[:cap(b.Keys)], len(b.Keys), b.Threshold
-	slots, factors = slots[:len(rows)], factors[:len(rows)]
+	slots, factors := slots[:len(rows)], s.gathered[:len(rows)]
+	perProduct, perCount := 1/p.product, 1/p.count
 	for i, y := range rows {
-		key := topk.PositiveKey(similarity.SeparableScore(cells[slots[i]], from, factors[i]), y)
+		ab, shared := cells[slots[i]], 0.0
+		if p.count != 0 {
+			whole := float64(int64(ab*perProduct)) * p.product
+			ab, shared = whole, (ab-whole)*perCount
+		}
+		key := topk.PositiveKey(m.Shrink(ab*(from*factors[i]), shared), y)
 		keys[n], cells[slots[i]] = key, 0
 		n += one(key > threshold) & one(y != self)
 	}

@@ -30,8 +30,6 @@ type scatter struct {
 	passed     laneList
 	candidates topk.Buffer
 	sorted     []topk.Key
-	// fetched keeps the compiler from dropping reads that only warm the cache.
-	fetched uint64
 }
 
 func newScatter(ix *index) *scatter {
@@ -66,13 +64,13 @@ func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) 
 		}
 		switch a := float64(m.Transform(row.Values[i], x, c)); {
 		case s.unary:
-			addOnes(s.cells, column.Index)
+			addConstant(s.cells, 1+s.packing.count, column.Index)
 		case m.Kind() == similarity.Terms:
 			s.addTerms(row.Values[i], c)
 		case m.Transforms():
-			addValues(s.cells, s.width, a, column.Index, s.transformedColumn(c))
+			s.addValues(a, column.Index, s.transformedColumn(c))
 		default:
-			addValues(s.cells, s.width, a, column.Index, column.Values)
+			s.addValues(a, column.Index, column.Values)
 		}
 	}
 }
@@ -109,9 +107,9 @@ func (s *scatter) touch(rows []int32) {
 	s.touched = touched[:n]
 }
 
-func addOnes(cells []float64, rows []int32) {
+func addConstant(cells []float64, constant float64, rows []int32) {
 	for _, y := range rows {
-		cells[y]++
+		cells[y] += constant
 	}
 }
 
@@ -124,12 +122,12 @@ func (s *scatter) transformedColumn(c int32) []float32 {
 }
 
 // addValues has a loop for each width of cell.
-func addValues(cells []float64, width int, a float64, rows []int32, values []float32) {
-	values = values[:len(rows)]
-	switch width {
+func (s *scatter) addValues(a float64, rows []int32, values []float32) {
+	cells, count, values := s.cells, s.packing.count, values[:len(rows)]
+	switch s.width {
 	case 1:
 		for i, y := range rows {
-			cells[y] += a * float64(values[i])
+			cells[y] += a*float64(values[i]) + count
 		}
 	case 2:
 		for i, y := range rows {

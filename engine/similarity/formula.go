@@ -111,7 +111,7 @@ type formula struct {
 	directed bool
 	// ignoresOverlap promises that score never reads N, and is positive only if AB is.
 	ignoresOverlap bool
-	// separable promises that score is SeparableScore, before it is rounded.
+	// separable promises that score is AB · (x.From · y.To).
 	separable bool
 	reach     Reach
 	bound     *UpperBound

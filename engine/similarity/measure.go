@@ -116,11 +116,8 @@ func (m *Measure) ReadsOverlap() bool {
 	return !m.ignoresOverlap || m.minOverlap > 0 || m.shrinkage > 0
 }
 
-// Separable reports whether Score is SeparableScore, which a loop can inline.
-func (m *Measure) Separable() bool { return m.separable && !m.ReadsOverlap() }
-
-// SeparableScore is s(x→y) from Sums[AB], x.From and y.To.
-func SeparableScore(ab, from, to float64) float32 { return finite(ab * (from * to)) }
+// Separable reports whether Score is Shrink(AB · (x.From · y.To), N), which a loop can inline.
+func (m *Measure) Separable() bool { return m.separable && m.ignoresOverlap }
 
 // Unary reports whether every value is 1.
 func (m *Measure) Unary() bool { return m.data.unary() }
@@ -176,12 +173,15 @@ func (m *Measure) Term(a, b float32, column int32) Term {
 
 // Score returns s(x→y), or NaN if it is undefined. It is never infinite.
 func (m *Measure) Score(s *Sums, x, y *Profile) float32 {
-	if s[N] < m.minOverlap {
-		return float32(undefined)
-	}
-	score := m.score(s, x, y)
-	if m.shrinkage > 0 {
-		score *= s[N] / (s[N] + m.shrinkage)
+	return m.Shrink(m.score(s, x, y), s[N])
+}
+
+// Shrink applies minOverlap and shrinkage to the score of n shared columns, and rounds it.
+func (m *Measure) Shrink(score, n float64) float32 {
+	if n < m.minOverlap {
+		score = undefined
+	} else if m.shrinkage > 0 {
+		score *= n / (n + m.shrinkage)
 	}
 	return finite(score)
 }
