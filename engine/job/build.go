@@ -85,7 +85,7 @@ func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
 	if b.served != nil {
 		b.plan.Follow(b.served.manifest)
 	}
-	b.memory = &memoryWatch{revision: b.plan.Revision, outer: ctx}
+	b.memory = &memoryWatch{revision: b.plan.Revision, options: b.options, outer: ctx}
 	ctx = progress.With(ctx, b.memory)
 	if b.Kind == task.Prepare {
 		manifest, err = b.plan.Prepare(ctx, out)

@@ -7,7 +7,9 @@ import (
 	"syscall"
 
 	"kindred.dev/kindred/api/task"
+	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/progress"
+	"kindred.dev/kindred/engine/sizing"
 )
 
 // estimatesPerRead is how often the estimate is renewed while the data is read.
@@ -17,6 +19,7 @@ const estimatesPerRead = 256
 // it if the pod is killed. While the data is read, it extrapolates from the share that has been read so far.
 type memoryWatch struct {
 	revision string
+	options  pipeline.Options
 	// outer has the display that progress is passed on to.
 	outer context.Context
 
@@ -26,7 +29,7 @@ type memoryWatch struct {
 }
 
 func (w *memoryWatch) Start(name string, total int64) progress.Step {
-	return &watchedStep{Step: progress.Start(w.outer, name, total), watch: w, total: total}
+	return &watchedStep{Step: progress.Start(w.outer, name, total), watch: w, total: total, before: peakMemory()}
 }
 
 // settle gives the estimate that the whole data allows. No later step changes it.
@@ -45,15 +48,23 @@ type watchedStep struct {
 	progress.Step
 	watch *memoryWatch
 	total int64
-	done  atomic.Int64
+	// before is the peak memory when the step began.
+	before int64
+	done   atomic.Int64
 }
 
 func (s *watchedStep) Add(units int64) {
 	s.Step.Add(units)
 	done, stride := s.done.Add(units), s.total/estimatesPerRead+1
-	var usage syscall.Rusage
-	if done/stride > (done-units)/stride && syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
-		peak := float64(usage.Maxrss) * 1024 // Linux counts KiB.
-		s.watch.record(int64(peak*max(float64(s.total)/float64(done), 1)), false)
+	if done/stride > (done-units)/stride {
+		whole := float64(peakMemory()-s.before) * max(float64(s.total)/float64(done), 1)
+		s.watch.record(sizing.FromReading(int64(whole), s.watch.options), false)
 	}
+}
+
+// peakMemory returns the most bytes that the process has held.
+func peakMemory() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for a wrong argument.
+	return usage.Maxrss * 1024                         // Linux counts KiB.
 }

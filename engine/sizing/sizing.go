@@ -23,6 +23,15 @@ func BuildMemory(r *matrix.Interactions, s *dataset.Summary, o pipeline.Options)
 	return program + max(s.Memory, peak)*11/10
 }
 
+// FromReading is a rougher BuildMemory, for when all that is known is what the rows take while they are read.
+// Its ratios are those of a build of 20 million rows, and err on the high side for fewer.
+func FromReading(rowBytes int64, o pipeline.Options) int64 {
+	if o.Settings.WithDefaults().Ranking == model.BlendRanking {
+		return 256<<20 + 8*rowBytes
+	}
+	return 64<<20 + 5*rowBytes
+}
+
 // blendMemory is what the blend adds: a table for each signal, the earlier data that its weights are fitted
 // on, and a bounded number of examples. The amounts are fitted to the peaks of builds, from 0.1 to 20 million rows.
 func blendMemory(r *matrix.Interactions) int64 {

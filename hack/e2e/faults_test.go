@@ -108,9 +108,15 @@ func TestBuildOutOfMemory(t *testing.T) {
 	// Retries only check the data, and the amount that the status names is enough.
 	m.await("past two retries", func(s v1alpha1.Status) bool { return s.Build.Since.Sub(failed.Since.Time) > 20*time.Second })
 	check(t, expect(m.status().Build.Failures == 1 && m.status().LastBuildJob == failed.Job, "it was tried again: %+v", m.status().Build))
-	t.Log(failed.Message)
-	m.edit("build: {resources: {limits: {memory: %s}}}", regexp.MustCompile(`needs about (\w+)`).FindStringSubmatch(failed.Message)[1])
+	m.followAdvice(failed.Message)
 	requests.reaches(m.replaced(first))
+}
+
+// followAdvice sets the build's memory limit to the amount that a message names.
+func (m *model) followAdvice(message string) {
+	m.Helper()
+	m.Log(message)
+	m.edit("build: {resources: {limits: {memory: %s}}}", regexp.MustCompile(`needs about (\w+)`).FindStringSubmatch(message)[1])
 }
 
 // A pod that is killed before it has read its data extrapolates from the part that it has.
@@ -119,9 +125,8 @@ func TestOutOfMemoryWhileReading(t *testing.T) {
 	team := newTenant(t)
 	team.put("ratings.csv", sample.Ratings(1, 600_000))
 	m := team.create("shop", "build: {resources: {limits: {memory: 64Mi}}}")
-	message := m.shows(v1alpha1.Stalled, "True", "OutOfMemory", "needs about").Build.Message
-	t.Log(message)
-	check(t, expect(!strings.Contains(message, "about 128Mi"), "it only doubled the limit"))
+	m.followAdvice(m.shows(v1alpha1.Stalled, "True", "OutOfMemory", "needs about").Build.Message)
+	m.ready()
 }
 
 func TestDataReplacedDuringBuild(t *testing.T) {
