@@ -61,7 +61,8 @@ func newSplits(d Data) (splits []split) {
 	return splits
 }
 
-// splitByDate also counts the users who have events after the cut.
+// splitByDate also counts the users who have events after the cut, and others before those.
+// One whose events are a single basket has no history to predict from.
 func splitByDate(d Data, log *events.Log) (s split, users int) {
 	var times []int64
 	every, seen := 1+log.Len()/100_000, 0
@@ -84,8 +85,9 @@ func splitByDate(d Data, log *events.Log) (s split, users int) {
 	c := newCaseMaker(d)
 	for user := range int32(log.Users()) {
 		if h := log.History(user); h.Before(cut) < h.Len() {
-			c.addLaterEvents(user, h, h.Before(cut))
-			users++
+			if c.addLaterEvents(user, h, h.Before(cut)); h.Times[0] < h.Times[h.Len()-1] {
+				users++
+			}
 		}
 	}
 	s.cases = c.sample()

@@ -77,6 +77,20 @@ func (d *divider) cutAt(cut int64) (*events.Log, *caseMaker) {
 	return train, c
 }
 
+// isBaskets reports whether under a twentieth of the users with several events have them at different
+// times, as where orders stand for users. A date divides hardly any of those.
+func isBaskets(log *events.Log) bool {
+	several, spread := 0, 0
+	for user := range int32(log.Users()) {
+		if times := log.History(user).Times; len(times) > 1 {
+			if several++; times[0] < times[len(times)-1] {
+				spread++
+			}
+		}
+	}
+	return 20*spread < several
+}
+
 // sampleTimes returns the times of a systematic sample of the events that count, in order.
 func sampleTimes(data *model.Model) (times []int64) {
 	const samples = 1 << 16

@@ -72,6 +72,10 @@ func newSplit(ctx context.Context, data *model.Model, o Options, size int) (*Spl
 		err = d.holdOut(Random)
 	case o.Split == Random || o.Split == Time:
 		err = d.holdOut(o.Split)
+	case o.Split == "" && o.From == "" && o.Protocol != NextItem && isBaskets(data.Log):
+		if err = d.holdOut(Random); err == nil {
+			d.split.Notes = append(d.split.Notes, "nearly every user's events are at one time, as an order's are, so the random split is used in place of a cut-off")
+		}
 	default:
 		err = d.cutOrHoldOut(o.Fraction)
 	}

@@ -60,3 +60,31 @@ func TestBlendIsTheSameForAnyShardsThreadsAndRowOrder(t *testing.T) {
 		}
 	}
 }
+
+// Where orders stand for users, no date leaves a history to predict from.
+func TestBasketsAreFittedAndScored(t *testing.T) {
+	var data strings.Builder
+	data.WriteString("order,item,rating,time\n")
+	times := map[string]int{}
+	for _, row := range strings.Fields(string(sample.Ratings(1, 6000)))[1:] {
+		order, _, _ := strings.Cut(row, ",")
+		if times[order] == 0 {
+			times[order] = 1_700_000_000 + 600*len(times)
+		}
+		fmt.Fprintf(&data, "%s,%d\n", row, times[order])
+		if len(times) == 5900 && len(row)%2 == 0 {
+			times[order]++ // one order takes a few seconds
+		}
+	}
+	p := place{T: t, Store: store.Folder(t.TempDir())}
+	p.put("orders.csv", data.String())
+	o := p.options("orders.csv")
+	o.Evaluation = &evaluate.Options{}
+	got := p.build(o, "model")
+	if shares := got.Blend.Shares; got.Blend.Cases < 1000 || shares["popular"]+shares["trending"] > 0.5 {
+		t.Errorf("the blend has not learned from the baskets: %+v", got.Blend)
+	}
+	if got.Evaluation.Users < 1000 || !got.Evaluation.BeatsPopularity() {
+		t.Errorf("the evaluation is %+v", got.Evaluation)
+	}
+}
