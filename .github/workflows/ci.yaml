@@ -25,6 +25,8 @@ jobs:
           - {target: demo, micromamba: false}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the test of an upgrade builds the last release
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

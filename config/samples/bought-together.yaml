@@ -19,6 +19,7 @@ spec:
   s3:
     endpoint: http://minio.storage:9000
     secretRef: {name: s3}
+  ranking: sum # so that minOverlap holds for a basket's list too; a blend has other tables beside this one
   parameters:
     minOverlap: 25 # invoices a pair needs; at 20 or fewer, the repeat orders of one customer show through
   k: 20

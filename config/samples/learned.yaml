@@ -1,5 +1,5 @@
-# Start here for the best lists: each item's neighbours get weights that are learned from the data.
-# docs/tuning.md explains these settings, and tuned.yaml searches for still better ones.
+# One table alone, in place of the default blend: each item's neighbours get weights that are learned
+# from the data, as in EASE. It suits dense data without times, and makes a smaller revision.
 apiVersion: kindred.dev/v1alpha1
 kind: RecommenderModel
 metadata:
@@ -12,6 +12,7 @@ spec:
   s3:
     endpoint: http://minio.storage:9000 # leave out for AWS
     secretRef: {name: s3} # AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+  ranking: sum
   weights: learned
   k: 200
   parameters: {lambda: 100, dropout: 1, damping: 0.5}

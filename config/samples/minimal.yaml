@@ -1,4 +1,4 @@
-# The least that a model needs. It compares items by cosine, and keeps 100 neighbours of each.
+# The least that a model needs. Each build fits a blend of signals to whatever the data has.
 apiVersion: kindred.dev/v1alpha1
 kind: RecommenderModel
 metadata:
