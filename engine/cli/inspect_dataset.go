@@ -35,15 +35,16 @@ func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 	if err != nil {
 		return err
 	}
-	c, warnings, err := pipeline.ReadCatalog(cmd.Context(), o, r.Items)
+	report := datasetReport{Summary: summary}
+	report.PerUser, report.PerItem = dataset.Spreads(r)
+	c, warnings, err := pipeline.ReadCatalog(cmd.Context(), o, r, summary)
 	if err != nil {
 		return err
 	}
 	warn(cmd, warnings...)
 	summary.Warnings = append(summary.Warnings, warnings...)
 	settings := o.Settings.WithDefaults()
-	report := datasetReport{Summary: summary, BuildMemory: sizing.BuildMemory(r, summary, o)}
-	report.PerUser, report.PerItem = dataset.Spreads(r)
+	report.BuildMemory = sizing.BuildMemory(r, summary, o)
 	if c != nil {
 		for _, field := range c.Fields {
 			report.Catalog = append(report.Catalog, reportField(field))

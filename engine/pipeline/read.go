@@ -43,8 +43,8 @@ func (o Options) Untrained(ctx context.Context, r *matrix.Interactions, summary 
 	return m, warnings, nil
 }
 
-// ReadCatalog reads the catalogue that o names, or returns nil if it names none.
-func ReadCatalog(ctx context.Context, o Options, items matrix.IDs) (c *catalog.Catalog, warnings []string, err error) {
+// ReadCatalog reads the catalogue that o names and adds its other items to r, or returns nil if o names none.
+func ReadCatalog(ctx context.Context, o Options, r *matrix.Interactions, summary *dataset.Summary) (*catalog.Catalog, []string, error) {
 	if o.Catalog == nil {
 		return nil, nil, nil
 	}
@@ -52,5 +52,9 @@ func ReadCatalog(ctx context.Context, o Options, items matrix.IDs) (c *catalog.C
 	if err != nil {
 		return nil, nil, err
 	}
-	return catalogfile.Read(ctx, files, items, o.Catalog.Reading)
+	m, warnings, err := o.Untrained(ctx, r, summary, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	return m.Catalog, warnings, nil
 }

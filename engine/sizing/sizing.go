@@ -10,15 +10,17 @@ import (
 )
 
 // BuildMemory is the peak of the largest step, with room for the program and its garbage.
+// The items of r include the catalogue's.
 func BuildMemory(r *matrix.Interactions, s *dataset.Summary, o pipeline.Options) int64 {
 	const program = 32 << 20
 	settings := o.Settings.WithDefaults()
 	peak := neighbours.Memory(r, settings.Mode, settings.K)
-	if o.Evaluation != nil || o.Tuning != nil {
+	blends := settings.Ranking == model.BlendRanking
+	if blends || o.Evaluation != nil || o.Tuning != nil {
 		peak += logMemory(s)
 	}
-	if settings.Ranking == model.BlendRanking {
-		peak += blendMemory(r)
+	if blends {
+		peak += blendMemory(r, settings)
 	}
 	return program + max(s.Memory, peak)*11/10
 }
@@ -32,12 +34,26 @@ func FromReading(rowBytes int64, o pipeline.Options) int64 {
 	return 64<<20 + 5*rowBytes
 }
 
-// blendMemory is what the blend adds: a table for each signal, the earlier data that its weights are fitted
-// on, and a bounded number of examples. The amounts are fitted to the peaks of builds, from 0.1 to 20 million rows.
-func blendMemory(r *matrix.Interactions) int64 {
-	const fixed, perItem, perEntry, perExampleEntry, maxExampleEntries = 24 << 20, 3000, 24, 190, 1_000_000
-	entries := int64(r.ByUser.Entries())
-	return fixed + perItem*int64(r.Items.Len()) + perEntry*entries + perExampleEntry*min(entries, maxExampleEntries)
+// What a blend adds, in bytes. The amounts are fitted to the peak resident size of builds of 70,000 to
+// 20 million rows and of 100 to 90,000 items, so as to cover them all.
+const (
+	// blendPerNeighbour is for the signals' tables, and for a declared one while the weights are fitted.
+	blendPerNeighbour = 16
+	// blendPerEntry is for the likes and the sequence that the tables are built from.
+	blendPerEntry = 12
+	// The fit's examples grow with the histories, until their number and their length reach their bounds.
+	examplesPerEntry = 2600
+	maxExamples      = 260 << 20
+)
+
+func blendMemory(r *matrix.Interactions, settings model.Settings) int64 {
+	items, entries, k := int64(r.Items.Len()), int64(r.ByUser.Entries()), int64(model.DefaultK)
+	if settings.Mode == matrix.ItemMode {
+		k = max(k, int64(settings.K))
+	} else {
+		k *= 3 // in item mode, the space to build a table of items in is already counted
+	}
+	return blendPerNeighbour*items*min(k, 3*items) + blendPerEntry*entries + min(examplesPerEntry*entries, maxExamples)
 }
 
 // logMemory is the size of a data set's events.Log.

@@ -27,10 +27,8 @@ var errLongValue = fmt.Errorf("is longer than the %d bytes that a value may have
 // reader is one pass over the files.
 type reader struct {
 	Options
-	items  matrix.IDs
-	layout *layout
-	// keepsNew says that the items with no interactions are kept.
-	keepsNew bool
+	items    matrix.IDs
+	layout   *layout
 	counters []*valueCounter
 
 	mutex sync.Mutex
@@ -43,21 +41,12 @@ type reader struct {
 	lateKeys map[string]bool
 }
 
-// Read describes items from the rows of files, and returns warnings for the user.
-// Of an item's repeated rows the commonest value that is not empty wins, and of
+// ReadAll describes items from the rows of files, and returns warnings for the user. It returns the
+// data set's items together with the catalogue's others, but for those in exclude, and the catalogue
+// has their indices. Of an item's repeated rows the commonest value that is not empty wins, and of
 // equally common ones the first in byte order.
-func Read(ctx context.Context, files []table.File, items matrix.IDs, o Options) (*catalog.Catalog, []string, error) {
-	_, c, warnings, err := (&reader{Options: o, items: items}).read(ctx, files)
-	return c, warnings, err
-}
-
-// ReadAll is Read that also keeps the items with no interactions, but for those in exclude.
-// It returns the data set's items and those together, and the catalogue has their indices.
-func ReadAll(ctx context.Context, files []table.File, items matrix.IDs, exclude []string, o Options) (matrix.IDs, *catalog.Catalog, []string, error) {
-	return (&reader{Options: o, items: items, keepsNew: true, added: newItems{excluded: matrix.NewIDs(exclude...)}}).read(ctx, files)
-}
-
-func (r *reader) read(ctx context.Context, files []table.File) (all matrix.IDs, c *catalog.Catalog, warnings []string, err error) {
+func ReadAll(ctx context.Context, files []table.File, items matrix.IDs, exclude []string, o Options) (all matrix.IDs, c *catalog.Catalog, warnings []string, err error) {
+	r := &reader{Options: o, items: items, added: newItems{excluded: matrix.NewIDs(exclude...)}}
 	if err = r.Validate(); err == nil {
 		err = r.scan(ctx, files, nil)
 	}
@@ -170,9 +159,7 @@ func (r *reader) countRows(ids []string, items []int32) {
 	defer r.mutex.Unlock()
 	for row, id := range ids {
 		if items[row] < 0 {
-			if r.unknown = least(r.unknown, id); r.keepsNew {
-				items[row] = r.added.add(id)
-			}
+			r.unknown, items[row] = least(r.unknown, id), r.added.add(id)
 		}
 		if int(items[row]) == len(r.rows) {
 			r.rows = append(r.rows, 0)

@@ -20,12 +20,13 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-// describe writes a catalogue as in "title=A;B genre=x+y;", with ";" between items.
-func describe(c *catalog.Catalog) string {
+// describe writes some items of a catalogue as in "title=A;B genre=x+y;", with ";" between items.
+func describe(c *catalog.Catalog, all matrix.IDs, ids ...string) string {
 	var fields []string
 	for _, field := range c.Fields {
 		var items []string
-		for item := range int32(len(field.Offsets) - 1) {
+		for _, id := range ids {
+			item, _ := all.Find(id)
 			var values []string
 			for _, code := range field.Of(item) {
 				values = append(values, field.Values.At(code))
@@ -110,10 +111,10 @@ func TestRead(t *testing.T) {
 			for i, text := range strings.Split(c.text, "\f\f") {
 				files = append(files, table.Bytes(fmt.Sprint("part-", i), []byte(text)))
 			}
-			read, warnings, err := catalogfile.Read(t.Context(), files, matrix.NewIDs("1", "2"), c.options)
+			all, read, warnings, err := catalogfile.ReadAll(t.Context(), files, matrix.NewIDs("1", "2"), nil, c.options)
 			got, said := "", strings.Join(warnings, "\n")
 			if err == nil {
-				got = describe(read)
+				got = describe(read, all, "1", "2")
 			} else if said = err.Error(); !fault.IsInput(err) {
 				t.Errorf("%v has no reason", err)
 			}
@@ -130,8 +131,8 @@ func TestReadAllKeepsItemsWithNoInteractions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := "title=A;B;;E genre=x+y;y;;x"; !reflect.DeepEqual(all, matrix.NewIDs("1", "2", "3", "5")) || describe(c) != want {
-		t.Errorf("got the ids %s and %s, want 1235 and %s", all.Text, describe(c), want)
+	if want := "title=A;B;;E genre=x+y;y;;x"; !reflect.DeepEqual(all, matrix.NewIDs("1", "2", "3", "5")) || describe(c, all, "1", "2", "3", "5") != want {
+		t.Errorf("got the ids %s and %s, want 1235 and %s", all.Text, describe(c, all, "1", "2", "3", "5"), want)
 	}
 	if len(warnings) != 1 || !strings.Contains(warnings[0], `lacks 1 item of the data set, such as "3"`) {
 		t.Errorf("warnings: %q", warnings)
@@ -156,18 +157,18 @@ func TestPublicCatalogues(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, _, err := catalogfile.Read(t.Context(), []table.File{table.Bytes(c.name, content)}, matrix.NewIDs(c.item), c.options)
+		items, got, _, err := catalogfile.ReadAll(t.Context(), []table.File{table.Bytes(c.name, content)}, matrix.NewIDs(c.item), nil, c.options)
 		if err != nil {
 			t.Error(err)
-		} else if describe(got) != c.want {
-			t.Errorf("%s: got %s, want %s", c.name, describe(got), c.want)
+		} else if describe(got, items, c.item) != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, describe(got, items, c.item), c.want)
 		}
 	}
 }
 
-func ExampleRead() {
+func ExampleReadAll() {
 	file := table.Bytes("films.csv", []byte("movieId,title,genres\n1,Heat,Action|Crime\n"))
-	c, _, err := catalogfile.Read(context.Background(), []table.File{file}, matrix.NewIDs("1"), catalogfile.Options{})
+	_, c, _, err := catalogfile.ReadAll(context.Background(), []table.File{file}, matrix.NewIDs("1"), nil, catalogfile.Options{})
 	if err != nil {
 		fmt.Println(err)
 		return
