@@ -26,6 +26,11 @@ const (
 // share its rarest terms, and of a common term only with its champion list: the items in which
 // the term weighs most.
 func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts) (*matrix.CSR, error) {
+	return alikeRows(ctx, c, counts, func(int32) bool { return true }, tableK)
+}
+
+// alikeRows gives the wanted items their k nearest of each kind.
+func alikeRows(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wanted func(item int32) bool, k int) (*matrix.CSR, error) {
 	terms := weighTerms(termsOf(c, len(counts)))
 	isNew := NewItems(len(counts), func(item int32) int { return int(counts[item].users) })
 	champions := [2]*matrix.CSR{championLists(terms, counts, isNew, false), championLists(terms, counts, isNew, true)}
@@ -38,6 +43,9 @@ func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts) (*
 	tables, err := buildTables(ctx, "attributes", 1, len(counts), func() func(int32, []matrix.Row) {
 		found, both, dense := newAccumulator(len(counts)), newAccumulator(len(counts)), make([]float32, terms.Width)
 		return func(item int32, rows []matrix.Row) {
+			if !wanted(item) {
+				return
+			}
 			own := terms.Row(item)
 			for e, term := range own.Index {
 				dense[term] = own.Values[e]
@@ -51,7 +59,7 @@ func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts) (*
 					}
 					left -= min(len(others), left)
 				}
-				best := found.best(item, tableK, func(other int32, _ float32) float32 {
+				best := found.best(item, k, func(other int32, _ float32) float32 {
 					row := terms.Row(other)
 					var cosine float64
 					for e, term := range row.Index {
@@ -66,7 +74,7 @@ func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts) (*
 			for _, term := range own.Index {
 				dense[term] = 0
 			}
-			rows[0] = both.best(item, 2*tableK, func(_ int32, cosine float32) float32 { return cosine * cosine })
+			rows[0] = both.best(item, 2*k, func(_ int32, cosine float32) float32 { return cosine * cosine })
 		}
 	})
 	return tables[0], err

@@ -81,6 +81,10 @@ func (q *Query) selectRows(user *User) {
 			}
 		}
 	}
+	for i := 0; r.moreAlike != nil && i < min(len(q.entries), maxRows[Alike]); i++ {
+		item := q.entries[i].item
+		add(Alike, i, item, r.moreAlike.Row(item), r.inverseUnits[Alike])
+	}
 	if r.main.ByUser != nil && len(q.entries) > 0 {
 		var total float32
 		for _, similarity := range user.Neighbours.Values {

@@ -30,6 +30,8 @@ type Ranker struct {
 	now    int64
 	tables [personal]*matrix.CSR
 	main   MainTable
+	// moreAlike, unless nil, adds to the table of Alike.
+	moreAlike *matrix.CSR
 	// inverseUnits bring each table to one scale.
 	inverseUnits [personal]float32
 	profiles     [2]func() *profile
@@ -57,10 +59,13 @@ func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
 	for i := range r.profiles {
 		r.profiles[i] = sync.OnceValue(func() *profile { return newProfile(&m.Weights[i], m.Items) })
 	}
-	r.queries.New = func() any {
-		return &Query{ranker: r, reader: newHistoryReader(rules, len(m.Items)), sums: make([]float32, len(m.Items)), listed: selection.NewBitset(len(m.Items))}
-	}
+	r.queries.New = r.newQuery
 	return r
+}
+
+func (r *Ranker) newQuery() any {
+	items := len(r.model.Items)
+	return &Query{ranker: r, reader: newHistoryReader(r.rules, items), sums: make([]float32, items), listed: selection.NewBitset(items)}
 }
 
 // Prepare does the work that the first queries would.

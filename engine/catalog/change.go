@@ -22,6 +22,11 @@ type Attribute struct {
 	Values []string
 }
 
+// Describes reports whether an item has any value. C may be nil.
+func (c *Catalog) Describes(item int32) bool {
+	return c != nil && slices.ContainsFunc(c.Fields, func(f Field) bool { return len(f.Of(item)) > 0 })
+}
+
 // With returns a catalogue of a number of items, no fewer than c's, in which some have
 // other attributes. It shares the fields that stay the same. C may be nil.
 func (c *Catalog) With(items int, changed map[int32][]Attribute) *Catalog {

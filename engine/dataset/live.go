@@ -231,8 +231,8 @@ func (r *ranked) add(count int, exact bool, id func(i int) string) {
 		}
 		if known, found := r.Lookup(spelled[i]); found {
 			spelled[i] = r.At(known)
-		} else if matrix.IsDotted(spelled[i]) {
-			spelled[i], _ = matrix.OtherSpelling(spelled[i])
+		} else {
+			spelled[i] = matrix.Undotted(spelled[i])
 		}
 	}
 	more, index := Rank(spelled)

@@ -26,6 +26,17 @@ func NewIndex(c *catalog.Catalog) *Index {
 	return x
 }
 
+// With returns the index of a changed catalogue. It keeps the posting lists of the fields that c shares with x's.
+func (x *Index) With(c *catalog.Catalog) *Index {
+	next := NewIndex(c)
+	for i, a := range next.attributes {
+		if last := x.find(a.Name); last != nil && &last.Offsets[0] == &a.Offsets[0] {
+			next.attributes[i] = last
+		}
+	}
+	return next
+}
+
 // find returns nil if there is no attribute of that name.
 func (x *Index) find(name string) *attribute {
 	for _, a := range x.attributes {

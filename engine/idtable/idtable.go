@@ -4,7 +4,6 @@ package idtable
 import (
 	"hash/maphash"
 	"math/bits"
-	"strings"
 
 	"kindred.dev/kindred/engine/matrix"
 )
@@ -43,13 +42,4 @@ func (t *Table) Find(id string) (int32, bool) {
 		}
 	}
 	return t.IDs.Lookup(id)
-}
-
-// Split returns the ids in a list separated by commas. Text that is itself an id
-// is one id, whatever it holds.
-func (t *Table) Split(text string) []string {
-	if _, ok := t.Find(text); ok {
-		return []string{text}
-	}
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 }

@@ -9,6 +9,7 @@ import (
 
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/matrix"
 )
 
 // The limits of the changes, all of which each pod holds.
@@ -52,7 +53,7 @@ func newChanges() *changes {
 
 func (r record) itemKey() itemKey {
 	t := r.texts()
-	return itemKey{r.kind(), canonical(t.next()), t.next()}
+	return itemKey{r.kind(), matrix.Undotted(t.next()), t.next()}
 }
 
 func (r record) erased() digest {
@@ -98,7 +99,7 @@ func (c *changes) isCurrent(r record) bool {
 // erasureOf returns a user's last erasure.
 func (c *changes) erasureOf(user string) (e erasure, ok bool) {
 	if len(c.erasures) > 0 {
-		e, ok = c.erasures[digestOf(canonical(user))]
+		e, ok = c.erasures[digestOf(matrix.Undotted(user))]
 	}
 	return e, ok
 }

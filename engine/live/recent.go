@@ -3,6 +3,8 @@ package live
 import (
 	"hash/maphash"
 	"slices"
+
+	"kindred.dev/kindred/engine/matrix"
 )
 
 // The limits of the events that a pod holds. Past either, the oldest leave its memory, and wait in the log for a build.
@@ -58,7 +60,7 @@ func (q *recent) add(r record) {
 	chunk := &q.chunks[len(q.chunks)-1]
 	address := (q.first+uint64(len(q.chunks)-1))<<chunkBits | uint64(len(*chunk))
 	event, id := r.event()
-	user, duplicate := q.hash(canonical(event.User)), byte(0)
+	user, duplicate := q.hash(matrix.Undotted(event.User)), byte(0)
 	if id != "" {
 		other := q.entry(q.byID[q.hash(id)])
 		if other != nil && oldestFirst(other[recordAt:], r) < 0 {
@@ -78,7 +80,7 @@ func (q *recent) dropChunk() {
 	for chunk := q.chunks[0]; len(chunk) > 0; q.count-- {
 		r := firstRecord(chunk[recordAt:])
 		event, id := r.event()
-		if user := q.hash(canonical(event.User)); q.byUser[user]>>chunkBits == q.first {
+		if user := q.hash(matrix.Undotted(event.User)); q.byUser[user]>>chunkBits == q.first {
 			delete(q.byUser, user)
 		}
 		if q.byID[q.hash(id)]>>chunkBits == q.first {
@@ -93,7 +95,7 @@ func (q *recent) dropChunk() {
 func (q *recent) of(user string, built *BuiltIn, records []record) []record {
 	// A build may have read a retry, and not the first attempt, which was slower to arrive.
 	var builtIDs map[string]bool
-	entry := q.entry(q.byUser[q.hash(canonical(user))])
+	entry := q.entry(q.byUser[q.hash(matrix.Undotted(user))])
 	for left := maxUserEvents; entry != nil && left > 0; entry, left = q.entry(order.Uint64(entry)), left-1 {
 		r := firstRecord(entry[recordAt:])
 		switch has, duplicate := built.hasEvent(r), entry[duplicateAt] == 1; {

@@ -9,11 +9,9 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
-	"strings"
 	"unsafe"
 
 	"kindred.dev/kindred/engine/events"
-	"kindred.dev/kindred/engine/matrix"
 )
 
 // record is one entry of the log, as it is stored. docs/live.md describes the bytes.
@@ -140,14 +138,6 @@ func digestOf(text string) digest {
 func asDigest(stored string) (d digest) {
 	copy(d[:], stored)
 	return d
-}
-
-// canonical drops the ".0" that a data frame adds to an integer, since a model finds an id by either spelling.
-func canonical(id string) string {
-	if matrix.IsDotted(id) {
-		return strings.TrimSuffix(id, ".0")
-	}
-	return id
 }
 
 // errStop ends a reading early.

@@ -11,10 +11,12 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -36,9 +38,10 @@ type Replica struct {
 	now                       func() time.Time
 
 	// reading is held while catching up.
-	reading  *semaphore.Weighted
-	caughtUp atomic.Pointer[time.Time]
-	damaged  atomic.Int64
+	reading    *semaphore.Weighted
+	caughtUp   atomic.Pointer[time.Time]
+	damaged    atomic.Int64
+	logFailure rate.Sometimes
 
 	mutex                     sync.RWMutex
 	recent                    *recent
@@ -53,7 +56,7 @@ type Replica struct {
 // NewReplica reads the log in s. It has then seen every write that was acknowledged before the call.
 func NewReplica(ctx context.Context, s store.Store) (*Replica, error) {
 	p := &Replica{
-		now: time.Now, reading: semaphore.NewWeighted(1), itemsChanged: make(chan struct{}),
+		now: time.Now, logFailure: rate.Sometimes{Interval: 10 * time.Second}, reading: semaphore.NewWeighted(1), itemsChanged: make(chan struct{}),
 		recent: newRecent(), changes: newChanges(), eventCursor: Cursor{}, changeCursor: Cursor{},
 	}
 	p.log = Open(s, func(problem string) {
@@ -267,7 +270,7 @@ func (p *Replica) SetItems(all []catalog.Change) error { return p.appendChanges(
 
 // Erase stores the erasure of a user. Their rows in a data set are erased up to now, or up to a later time, if one is given.
 func (p *Replica) Erase(user string, through int64) error {
-	d := digestOf(canonical(user))
+	d := digestOf(matrix.Undotted(user))
 	p.mutex.RLock()
 	last, _ := p.changes.erasureOf(user)
 	p.mutex.RUnlock()
@@ -293,6 +296,7 @@ func (p *Replica) append(w *writer, records []record) error {
 		return fault.New(fault.TooLarge, "an event or an attribute has more than %d bytes", maxRecord)
 	}
 	if err := w.append(records); err != nil {
+		p.logFailure.Do(func() { slog.Warn("writing the live log fails", "cause", err) })
 		return fault.New(fault.StorageUnavailable, "%w", err)
 	}
 	return nil
@@ -337,7 +341,7 @@ func (p *Replica) Items(built *BuiltIn) []catalog.Change {
 	p.mutex.RUnlock()
 	excluded := map[string]bool{}
 	for _, id := range built.Exclude {
-		excluded[canonical(id)] = true
+		excluded[matrix.Undotted(id)] = true
 	}
 	return itemChanges(slices.DeleteFunc(records, func(r record) bool { return built.replacesItem(r) || excluded[r.itemKey().item] }))
 }

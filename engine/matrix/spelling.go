@@ -22,6 +22,14 @@ func OtherSpelling(id string) (string, bool) {
 	return id + ".0", isInteger(id)
 }
 
+// Undotted returns an id without the ".0" that a data frame adds to an integer.
+func Undotted(id string) string {
+	if IsDotted(id) {
+		return strings.TrimSuffix(id, ".0")
+	}
+	return id
+}
+
 // IsDotted reports whether id is an integer as a data frame writes it.
 func IsDotted(id string) bool {
 	whole, dotted := strings.CutSuffix(id, ".0")

@@ -21,7 +21,7 @@ const MaxSearch = 1000
 func (r *Recommender) newSearchIndex() *search.Index {
 	ranked := r.popular().ranked
 	return search.NewIndex(len(ranked), func(i int) (id, title string) {
-		return r.items.IDs.At(ranked[i].Index()), Title(r.model.Catalog, ranked[i].Index())
+		return r.items.At(ranked[i].Index()), Title(r.catalog, ranked[i].Index())
 	})
 }
 

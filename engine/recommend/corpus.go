@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"strings"
 	"sync"
 
 	"kindred.dev/kindred/engine/catalog"
@@ -13,16 +14,52 @@ import (
 // corpus is what a list is drawn from: the items or the users.
 type corpus struct {
 	idtable.Table
+	// added holds the ids that follow the table's, and size also counts the room for more.
+	added      []string
+	addedIndex map[string]int32
+	size       int
 	attributes *filter.Index
-	lists      sync.Pool
+	// No list holds what closed or hidden name. Either may be nil.
+	closed selection.Bitset
+	hidden func(id string) bool
+	lists  sync.Pool
 }
 
-func newCorpus(ids matrix.IDs, c *catalog.Catalog) *corpus {
-	s := &corpus{Table: idtable.Table{IDs: ids}, attributes: filter.NewIndex(c)}
+func newCorpus(ids idtable.Table, size int, attributes *filter.Index) *corpus {
+	s := &corpus{Table: ids, size: size, attributes: attributes}
 	s.lists.New = func() any {
-		return &list{corpus: s, Selection: selection.New(ids.Len()), spare: selection.NewBitset(ids.Len())}
+		return &list{corpus: s, Selection: selection.New(size), spare: selection.NewBitset(size)}
 	}
 	return s
+}
+
+// Find returns the index of an id, in either spelling of an integer.
+func (s *corpus) Find(id string) (int32, bool) {
+	i, found := s.Table.Find(id)
+	if found || len(s.added) == 0 {
+		return i, found
+	}
+	i, found = s.addedIndex[matrix.Undotted(id)]
+	return i, found
+}
+
+// At returns the id at an index, or "" for spare room.
+func (s *corpus) At(i int32) string {
+	switch added := int(i) - s.IDs.Len(); {
+	case added < 0:
+		return s.IDs.At(i)
+	case added < len(s.added):
+		return s.added[added]
+	}
+	return ""
+}
+
+// Split returns the ids in a list separated by commas. Text that is itself an id is one id, whatever it holds.
+func (s *corpus) Split(text string) []string {
+	if _, ok := s.Find(text); ok {
+		return []string{text}
+	}
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 }
 
 // parseRules binds a list's filters, boosts and caps to the catalogue.

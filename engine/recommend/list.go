@@ -52,6 +52,9 @@ func (s *corpus) newList(o Options) (*list, error) {
 			l.Open.Remove(i)
 		}
 	}
+	for word, closed := range s.closed {
+		l.Open[word] &^= closed
+	}
 	l.Filters = slices.DeleteFunc(l.Filters, l.narrowIfRare)
 	return l, nil
 }
@@ -106,7 +109,9 @@ func (l *list) fill(source Source, score scorer) {
 		score(l.Selection)
 		best := l.Best.Sorted()
 		for _, key := range best {
-			if i := key.Index(); !l.full() && l.HasRoom(i) {
+			if i := key.Index(); l.corpus.hidden != nil && l.corpus.hidden(l.corpus.At(i)) {
+				l.Open.Remove(i)
+			} else if !l.full() && l.HasRoom(i) {
 				l.Count(i)
 				l.Open.Remove(i)
 				l.MaxOpen--

@@ -11,7 +11,9 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/blend"
-	"kindred.dev/kindred/engine/events"
+	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/filter"
+	"kindred.dev/kindred/engine/idtable"
 	"kindred.dev/kindred/engine/itemindex"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
@@ -55,7 +57,10 @@ type Result struct {
 
 // Recommender answers questions about one model. It is safe for concurrent use.
 type Recommender struct {
-	model        *model.Model
+	model *model.Model
+	// catalog is the model's, with any changes, and moreAlike then adds to the model's table of Alike.
+	catalog      *catalog.Catalog
+	moreAlike    *matrix.CSR
 	predictor    *predict.Predictor
 	items, users *corpus
 	unguarded    bool
@@ -67,7 +72,6 @@ type Recommender struct {
 	seenBy   func() *matrix.CSR
 	ranker   func() *blend.Ranker
 	newItems func() selection.Bitset
-	updaters sync.Pool
 	overlap  func() (*neighbours.Finder, error)
 }
 
@@ -76,9 +80,10 @@ func New(m *model.Model) *Recommender {
 	data := m.Interactions
 	r := &Recommender{
 		model:     m,
+		catalog:   m.Catalog,
 		predictor: predict.New(m),
-		items:     newCorpus(data.Items, m.Catalog),
-		users:     newCorpus(data.Users, nil),
+		items:     newCorpus(idtable.Table{IDs: data.Items}, data.Items.Len(), filter.NewIndex(m.Catalog)),
+		users:     newCorpus(idtable.Table{IDs: data.Users}, data.Users.Len(), filter.NewIndex(nil)),
 	}
 	r.popular = sync.OnceValue(func() *popularityList { return newPopularityList(Popular, userCounts(data)) })
 	r.trending = sync.OnceValue(func() *popularityList { return newPopularityList(Trending, data.Trend) })
@@ -87,7 +92,6 @@ func New(m *model.Model) *Recommender {
 	r.seenBy = sync.OnceValue(func() *matrix.CSR { return seenByItem(data) })
 	r.ranker = sync.OnceValue(m.NewRanker)
 	r.newItems = sync.OnceValue(func() selection.Bitset { return newItemsOf(data) })
-	r.updaters.New = func() any { return new(events.Updater) }
 	r.overlap = sync.OnceValues(func() (*neighbours.Finder, error) {
 		measure, err := similarity.Bind(similarity.Config{Name: "jaccard"}, data, matrix.UserMode)
 		if err != nil {
@@ -110,6 +114,10 @@ func NewUnguarded(m *model.Model) *Recommender {
 func (r *Recommender) Prepare() {
 	r.items.Hash()
 	r.users.Hash()
+	r.prepareRanking()
+}
+
+func (r *Recommender) prepareRanking() {
 	r.popular()
 	if r.model.Blend != nil {
 		r.ranker().Prepare()
@@ -120,6 +128,15 @@ func (r *Recommender) Prepare() {
 
 // Model returns the model that r answers from.
 func (r *Recommender) Model() *model.Model { return r.model }
+
+// Catalog returns the titles and attributes of the items, or nil.
+func (r *Recommender) Catalog() *catalog.Catalog { return r.catalog }
+
+// ItemID returns the id of an item.
+func (r *Recommender) ItemID(item int32) string { return r.items.At(item) }
+
+// HideUsers keeps the users that hidden accepts out of every list of users. Call it before r is shared.
+func (r *Recommender) HideUsers(hidden func(id string) bool) { r.users.hidden = hidden }
 
 // Predictor returns the model's rating predictor.
 func (r *Recommender) Predictor() *predict.Predictor { return r.predictor }

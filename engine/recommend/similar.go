@@ -1,6 +1,8 @@
 package recommend
 
 import (
+	"slices"
+
 	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
@@ -41,7 +43,7 @@ func (r *Recommender) SimilarItems(item int32, by Relation, o Options) ([]Result
 	if r.model.Blend != nil {
 		tables = r.model.Blend.Tables
 	}
-	if by == "" && tables[blend.Alike] != nil && !r.hasNeighbours(item) {
+	if by == "" && (tables[blend.Alike] != nil || r.moreAlike != nil) && !r.hasNeighbours(item) {
 		by = ByAlike
 	}
 	switch {
@@ -49,14 +51,37 @@ func (r *Recommender) SimilarItems(item int32, by Relation, o Options) ([]Result
 		return r.Similar(matrix.ItemMode, item, o)
 	case by == ByNext && tables[blend.Next] != nil:
 		return r.listRow(matrix.ItemMode, item, Neighbours, tables[blend.Next].Row(item), true, o)
-	case by == ByAlike && tables[blend.Alike] != nil:
-		return r.listRow(matrix.ItemMode, item, Alike, tables[blend.Alike].Row(item), true, o)
+	case by == ByAlike && (tables[blend.Alike] != nil || r.moreAlike != nil):
+		return r.listRow(matrix.ItemMode, item, Alike, joinRows(item, tables[blend.Alike], r.moreAlike), false, o)
 	case by == ByNext:
 		return nil, fault.New(fault.InvalidSettings, "this model cannot tell what comes next: that needs a data set with times, and ranking: blend")
 	case by == ByAlike:
 		return nil, fault.New(fault.InvalidSettings, "this model cannot tell which items are alike: that needs a catalogue, and ranking: blend")
 	}
 	return nil, invalid("by", "%q is none of together, next and alike", by)
+}
+
+// joinRows returns an item's entries in those of some tables that are not nil.
+func joinRows(item int32, tables ...*matrix.CSR) (joined matrix.Row) {
+	for _, table := range tables {
+		if table != nil {
+			row := table.Row(item)
+			joined = matrix.Row{Index: slices.Concat(joined.Index, row.Index), Values: slices.Concat(joined.Values, row.Values)}
+		}
+	}
+	return joined
+}
+
+// SimilarUsers is Similar for a user whose history may have grown since the build.
+func (r *Recommender) SimilarUsers(user User, o Options) ([]Result, error) {
+	if r.isStored(user.Query) {
+		return r.Similar(matrix.UserMode, user.Self, o)
+	}
+	finder, err := r.model.Finder(matrix.UserMode)
+	if err != nil {
+		return nil, err
+	}
+	return r.listRow(matrix.UserMode, user.Self, Neighbours, finder.Nearest(user.Query, r.model.Settings.K), true, o)
 }
 
 func (r *Recommender) hasNeighbours(item int32) bool {
@@ -93,7 +118,9 @@ func (r *Recommender) listRow(mode matrix.Mode, i int32, source Source, row matr
 		return nil, err
 	}
 	defer list.release()
-	list.Open.Remove(i)
+	if i != neighbours.NoRow {
+		list.Open.Remove(i)
+	}
 	list.fill(source, func(s *selection.Selection) { s.OfferRow(row, bestFirst) })
 	if corpus == r.items && !o.NoFallback {
 		r.popular().fill(list)

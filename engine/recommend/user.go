@@ -1,8 +1,10 @@
 package recommend
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"kindred.dev/kindred/engine/events"
@@ -31,6 +33,23 @@ type Event struct {
 	Kind string
 	// Time is zero for what has just happened.
 	Time time.Time
+}
+
+// Of returns the event as one of a user's.
+func (e Event) Of(user string) events.Event {
+	event := events.Event{User: user, Item: e.Item, Kind: e.Kind, Value: events.NoValue, Time: max(0, e.Time.UnixMicro())}
+	if e.Value != nil {
+		event.Value = float32(*e.Value)
+	}
+	return event
+}
+
+// LastStored returns the time of the user's newest event in the model, or 0 if it keeps none.
+func (u *User) LastStored() int64 {
+	if u.stored.Len() == 0 {
+		return 0
+	}
+	return u.stored.Time(u.stored.Len() - 1)
 }
 
 // Nobody is a user with no history.
@@ -68,12 +87,15 @@ func (r *Recommender) SplitUsers(text string) []string { return r.users.Split(te
 // WithEvents is WithHistory for a request's events, oldest first. If all of them have
 // times, those give the order. It also counts the events whose item is unknown, which are skipped.
 func (r *Recommender) WithEvents(user User, sent []Event) (_ User, unknown int, _ error) {
-	if len(sent) == 0 {
-		return user, 0, nil
-	}
+	return r.WithLogged(user, nil, sent)
+}
+
+// WithLogged is WithEvents with a live log's events before the request's. It uses up logged.
+func (r *Recommender) WithLogged(user User, logged []events.Event, sent []Event) (_ User, unknown int, _ error) {
 	if len(sent) > MaxHistory {
 		return user, 0, invalid("history", "%d events are more than the limit of %d; send the latest", len(sent), MaxHistory)
 	}
+	all := slices.Grow(logged, len(sent))
 	for i, event := range sent {
 		if event.Item == "" {
 			return user, 0, invalid("history", "event %d names no item", i+1)
@@ -81,37 +103,40 @@ func (r *Recommender) WithEvents(user User, sent []Event) (_ User, unknown int, 
 		if event.Value != nil && !(math.Abs(*event.Value) <= events.MaxValue) {
 			return user, 0, invalid("history", "the value %g of event %d is beyond ±%g", *event.Value, i+1, events.MaxValue)
 		}
+		all = append(all, event.Of(""))
 	}
-	if !slices.ContainsFunc(sent, func(e Event) bool { return e.Time.IsZero() }) {
-		sent = slices.SortedStableFunc(slices.Values(sent), func(a, b Event) int { return a.Time.Compare(b.Time) })
+	n := len(all)
+	if n == 0 {
+		return user, 0, nil
 	}
-	n := len(sent)
+	if !slices.ContainsFunc(all, func(e events.Event) bool { return e.Time == 0 }) {
+		slices.SortStableFunc(all, func(a, b events.Event) int { return cmp.Compare(a.Time, b.Time) })
+	}
 	h := events.History{Items: make([]int32, 0, n), Values: make([]float32, 0, n), Times: make([]int64, 0, n), Kinds: make([]uint8, 0, n)}
-	for _, event := range sent {
+	for _, event := range all {
 		item, ok := r.items.Find(event.Item)
 		if !ok {
 			continue
 		}
-		value, kind := events.NoValue, uint8(events.NoKind)
-		if event.Value != nil {
-			value = float32(*event.Value)
-		}
+		kind := uint8(events.NoKind)
 		if event.Kind != "" {
 			kind = r.model.Rules.FindKind(event.Kind)
 		}
-		h.Items, h.Values = append(h.Items, item), append(h.Values, value)
-		h.Times, h.Kinds = append(h.Times, max(0, event.Time.UnixMicro())), append(h.Kinds, kind)
+		h.Items, h.Values = append(h.Items, item), append(h.Values, event.Value)
+		h.Times, h.Kinds = append(h.Times, event.Time), append(h.Kinds, kind)
 	}
 	return r.WithHistory(user, h), n - h.Len(), nil
 }
+
+var updaters = sync.Pool{New: func() any { return new(events.Updater) }}
 
 // WithHistory returns a stored user, or Nobody, with later events. They count by the rules of the build.
 func (r *Recommender) WithHistory(user User, sent events.History) User {
 	if sent.Len() == 0 {
 		return user
 	}
-	updater := r.updaters.Get().(*events.Updater)
-	defer r.updaters.Put(updater)
+	updater := updaters.Get().(*events.Updater)
+	defer updaters.Put(updater)
 	updated, own := updater.Update(&r.model.Rules, user.profile, user.stored, sent), user.profile.Row
 	user.sent, user.profile = sent, events.Profile{Row: cloneRow(updated.Row), Seen: slices.Clone(updated.Seen)}
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
 )
-
-// revisionName begins with a letter, so that YAML never takes a name for a number.
-var revisionName = regexp.MustCompile(`^r[0-9a-f]{15}$`)
 
 // entry is one of the revisions at a model's location, each of which has a folder there.
 type entry struct {
@@ -174,9 +170,9 @@ func revisionFolders(objects []store.Object) (folders []string, deeper string) {
 			folder = strings.TrimSuffix(object.Key, revision.ManifestKey)
 		}
 		switch folder = strings.TrimSuffix(folder, "/"); {
-		case folder == "", revisionName.MatchString(folder):
+		case folder == "", revision.IsName(folder):
 			folders = append(folders, folder)
-		case own && revisionName.MatchString(path.Base(folder)):
+		case own && revision.IsName(path.Base(folder)):
 			deeper = path.Dir(folder) + "/"
 		case own:
 			deeper = folder + "/"

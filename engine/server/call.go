@@ -20,6 +20,8 @@ import (
 type call struct {
 	*Server
 	*Snapshot
+	// recommender is the snapshot's, with the changes of items as they were when the call began.
+	recommender *recommend.Recommender
 	request
 	w                       http.ResponseWriter
 	r                       *http.Request
@@ -31,6 +33,7 @@ type call struct {
 
 var (
 	calls       = sync.Pool{New: func() any { return new(call) }}
+	sameOrigin  = http.NewCrossOriginProtection()
 	jsonType    = []string{"application/json"}
 	problemType = []string{"application/problem+json"}
 )
@@ -52,11 +55,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e, ids := s.endpointOf(r)
 	c := calls.Get().(*call)
 	c.Server, c.Snapshot, c.w, c.r, c.ids, c.contentType = s, snapshot, w, r, ids, jsonType
+	c.recommender = snapshot.currentRecommender()
 	defer c.finish()
 	err := c.answer(&e.route)
 	c.releaseSlot()
 	if err == nil && !e.open {
 		c.replyMemory, err = reserve(s.replies, int64(len(c.reply.Buf)))
+	}
+	if err == nil && e.shown && c.live != nil {
+		c.live.lists.Inc()
 	}
 	e.observe(c.send(err), time.Since(start))
 }
@@ -104,6 +111,10 @@ func (c *call) admit(route *route) error {
 		return refuse(http.StatusUnauthorized, "send the model's token in the header Authorization: Bearer TOKEN")
 	case route.optIn && !c.ListUsers:
 		return refuse(http.StatusForbidden, "routes that list users or their histories are off; set serving.listUsers, or start the server with --list-users")
+	case route.writes && c.live == nil:
+		return refuse(http.StatusForbidden, "routes that write are off; set live: {} in the model, or start the server with --live")
+	case route.writes && c.Tokens == nil && sameOrigin.Check(c.r) != nil:
+		return refuse(http.StatusForbidden, "without a token this server takes no writes from another site's page")
 	}
 	return nil
 }

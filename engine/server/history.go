@@ -16,7 +16,7 @@ func readHistory(c *call, d *jx.Decoder) error {
 		return fmt.Errorf("%s, but is a JSON %s", example, d.Next())
 	}
 	for events, _ := d.ArrIter(); events.Next(); {
-		event, err := readEvent(d)
+		event, err := readEvent(d, func([]byte) *string { return nil })
 		if err != nil {
 			return fmt.Errorf("%s, but event %d %w", example, len(c.history)+1, err)
 		}
@@ -25,7 +25,8 @@ func readHistory(c *call, d *jx.Decoder) error {
 	return nil
 }
 
-func readEvent(d *jx.Decoder) (event recommend.Event, err error) {
+// readEvent also reads the further texts for which other has a place.
+func readEvent(d *jx.Decoder, other func(name []byte) *string) (event recommend.Event, err error) {
 	if d.Next() != jx.Object {
 		return event, fmt.Errorf("is a JSON %s", d.Next())
 	}
@@ -40,8 +41,11 @@ func readEvent(d *jx.Decoder) (event recommend.Event, err error) {
 			event.Kind, err = d.Str()
 		case string(name) == "time" && (kind == jx.String || kind == jx.Number):
 			event.Time, err = readTime(d)
-		case kind == jx.Null && (string(name) == "value" || string(name) == "event" || string(name) == "time"):
+		case kind == jx.Null && (string(name) == "value" || string(name) == "event" || string(name) == "time" || other(name) != nil):
 			err = d.Skip()
+		case kind == jx.String && other(name) != nil:
+			text := other(name)
+			*text, err = d.Str()
 		default:
 			err = fmt.Errorf("has %.40q as a JSON %s", name, kind)
 		}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/recommend"
 )
 
@@ -23,12 +22,9 @@ func (c *call) recommendations() error {
 }
 
 func (c *call) personal(o recommend.Options) ([]recommend.Result, error) {
-	user, unknown, err := c.recommender.WithEvents(c.anyUser(), c.history)
+	user, _, err := c.findUser()
 	if err != nil {
 		return nil, err
-	}
-	if unknown > 0 {
-		c.metrics.unknownItems.Add(float64(unknown))
 	}
 	if err := c.queueIf(c.recommender.Costly(user, o)); err != nil {
 		return nil, err
@@ -36,22 +32,19 @@ func (c *call) personal(o recommend.Options) ([]recommend.Result, error) {
 	return c.recommender.Recommend(c.r.Context(), user, o)
 }
 
-// anyUser returns the request's user, who has no history if absent or unknown.
+// anyUser is findUser for a route that takes no history, and so cannot fail.
 func (c *call) anyUser() recommend.User {
-	user, known := c.recommender.FindUser(c.user)
-	if !known && c.user != "" {
-		c.metrics.unknownUsers.Inc()
-	}
+	user, _, _ := c.findUser()
 	return user
 }
 
 func (c *call) knownUser() (recommend.User, error) {
 	c.user = c.ids[0]
-	user := c.anyUser()
-	if user.Self == neighbours.NoRow {
+	user, known, err := c.findUser()
+	if !known {
 		return user, refuse(http.StatusNotFound, "the model has no user %q", c.user)
 	}
-	return user, nil
+	return user, err
 }
 
 func (c *call) knownItem(id string) (int32, error) {
@@ -120,10 +113,10 @@ func (c *call) similarUsers() error {
 	if err != nil {
 		return err
 	}
-	if err := c.queueIf(c.model.Settings.Mode != matrix.UserMode); err != nil {
+	if err := c.queueIf(c.model.Settings.Mode != matrix.UserMode || c.recommender.Costly(user, c.options)); err != nil {
 		return err
 	}
-	return c.list(c.recommender.Similar(matrix.UserMode, user.Self, c.options))
+	return c.list(c.recommender.SimilarUsers(user, c.options))
 }
 
 func (c *call) audience() error {

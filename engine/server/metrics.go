@@ -17,6 +17,7 @@ import (
 
 // metrics have no id and no path from a request among their labels.
 type metrics struct {
+	registry *prometheus.Registry
 	handler  http.Handler
 	created  *prometheus.GaugeVec
 	requests *prometheus.CounterVec
@@ -37,7 +38,8 @@ func newMetrics() *metrics {
 		Name: "kindred_recommendations_total", Help: "Lists of recommendations, by how much of them is the fallback to popular items.",
 	}, []string{"fallback"})
 	return &metrics{
-		handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
+		registry: registry,
+		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
 		created: with.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "kindred_serving_revision_created_seconds", Help: "When the served revision was built, in Unix time.",
 		}, []string{"revision"}),

@@ -196,6 +196,50 @@ paths:
       parameters: [*n, *offset, *exclude, *only, *filter, *cap, *boost, *fields,
         {name: q, in: query, schema: &words {type: string, maxLength: 1000, description: "Words that must all occur, whatever their case and accents."}}]
       responses: *list
+    post:
+      operationId: setItems
+      summary: Adds items or changes them, until a later catalogue is built in. Needs live.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {items: [{id: "50", available: false}, {id: "1700", title: Arrival, attributes: {genre: [Drama, Sci-Fi]}}]}
+            schema:
+              type: object
+              additionalProperties: false
+              required: [items]
+              properties:
+                items: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ItemChange"}}
+      responses: &written
+        <<: *list
+        "200":
+          description: The write is stored. It counts now in this server, and within 3 seconds in all.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Written"}}}
+        "403": *problem
+
+  /v1/events:
+    post:
+      operationId: addEvents
+      summary: Adds events to their users' histories, all or none. Needs live.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {events: [{user: "196", item: "50", id: click-7}]}
+            schema:
+              type: object
+              additionalProperties: false
+              required: [events]
+              properties:
+                events: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Event"}}
+      responses: *written
+
+  /v1/users/{id}:
+    delete:
+      operationId: eraseUser
+      summary: Erases what a user has done so far, from every revision's answers and from later builds. Needs live.
+      parameters: [*id, *idParameter]
+      responses: *written
 
   /v1/search:
     post:
@@ -358,7 +402,7 @@ components:
       description: What is wrong, as an RFC 9457 document.
       content: &document {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Unavailable:
-      description: The server is overloaded or shutting down.
+      description: The server is overloaded or shutting down, or cannot write to the live log.
       headers: {Retry-After: {required: true, schema: {type: integer}, description: Seconds to wait.}}
       content: *document
 
@@ -390,11 +434,39 @@ components:
         type: object
         additionalProperties: false
         required: [item]
-        properties:
+        properties: &event
           item: {type: string}
           value: {type: number, minimum: -1.0e+12, maximum: 1.0e+12, description: "A rating or a quantity. Without one, the item counts as liked."}
           event: {type: string, description: "The kind of event, as the data set names it."}
           time: {description: "RFC 3339, or Unix seconds. Without it, the event has just happened.", oneOf: [{type: string, format: date-time}, {type: number}]}
+
+    Event:
+      type: object
+      additionalProperties: false
+      required: [user, item]
+      properties:
+        <<: *event
+        user: {type: string}
+        id: {type: string, maxLength: 1024, description: "Any text that no other event has. Events with the same id count once, so a retry is safe."}
+        revision: {type: string, description: The revision whose list led to the event.}
+    ItemChange:
+      type: object
+      additionalProperties: false
+      required: [id]
+      description: What it leaves out stays as it is.
+      properties:
+        id: {type: string}
+        title: {type: string}
+        available: {type: boolean, description: "With false, the item is in no list."}
+        attributes: {type: object, additionalProperties: {type: array, items: {type: string}}, description: Each replaces the values of that attribute.}
+    Written:
+      type: object
+      additionalProperties: false
+      required: [revision, accepted]
+      properties:
+        revision: {type: string}
+        accepted: {type: integer, description: "The events, items or users in the request."}
+        duplicates: {type: integer, description: The events among them that this server knew by their ids.}
 
     List:
       type: object
@@ -499,6 +571,7 @@ components:
         fields: {type: array, items: {type: string}, description: The catalogue's fields.}
         trending: {type: boolean, description: Whether /v1/trending answers.}
         listUsers: {type: boolean, description: Whether the routes that list users answer.}
+        live: {type: boolean, description: Whether the routes that write answer.}
     Problem:
       type: object
       additionalProperties: false

@@ -71,7 +71,7 @@ func TestOpenAPIListsEveryRouteAndParameter(t *testing.T) {
 }
 
 func TestExchangesFitOpenAPI(t *testing.T) {
-	s, closed := shop(t, matrix.ItemMode, Options{ListUsers: true}), shop(t, matrix.ItemMode, Options{})
+	s, closed := shop(t, matrix.ItemMode, Options{ListUsers: true, Live: replica(t, t.TempDir())}), shop(t, matrix.ItemMode, Options{})
 	router, err := legacy.NewRouter(document(t, s))
 	if err != nil {
 		t.Fatal(err)
@@ -100,6 +100,13 @@ func TestExchangesFitOpenAPI(t *testing.T) {
 	}
 	for _, line := range slices.AppendSeq([]string{"/v1/users/a/predictions/y", "/v1/model", "/healthz", "/readyz", "/metrics", "/openapi.json", "/"}, maps.Keys(lists)) {
 		check(s, line)
+	}
+	for _, line := range []string{
+		`/v1/events {"events":[{"user":"a","item":"y","id":"1","revision":"r1"},{"user":"a","item":"y","id":"1"}]}`,
+		`/v1/items {"items":[{"id":"v","title":"Jug","available":true,"attributes":{"brand":["acme"]}}]}`, "DELETE /v1/users/a",
+	} {
+		check(s, line)
+		check(closed, line)
 	}
 	for _, refusal := range refusals {
 		check(closed, refusal.line)

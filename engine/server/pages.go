@@ -86,8 +86,8 @@ func (c *call) notFound() error {
 // modelCard describes the model. It leaves out where the data is kept.
 func (c *call) modelCard() error {
 	m, fields := c.manifest, []string{}
-	if c.model.Catalog != nil {
-		for _, field := range c.model.Catalog.Fields {
+	if described := c.recommender.Catalog(); described != nil {
+		for _, field := range described.Fields {
 			fields = append(fields, field.Name)
 		}
 	}
@@ -103,5 +103,6 @@ func (c *call) modelCard() error {
 		Fields     []string          `json:"fields"`
 		Trending   bool              `json:"trending"`
 		ListUsers  bool              `json:"listUsers"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers})
+		Live       bool              `json:"live,omitempty"`
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers, c.live != nil})
 }

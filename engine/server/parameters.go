@@ -164,7 +164,7 @@ func splitIDs(c *call, text string) []string {
 }
 
 func splitNames(c *call, text string) []string {
-	if c.model.Catalog.Field(text) != nil {
+	if c.recommender.Catalog().Field(text) != nil {
 		return []string{text}
 	}
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })

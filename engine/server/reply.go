@@ -75,15 +75,15 @@ func (c *call) list(results []recommend.Result, err error) error {
 
 // writeList writes results, and after them ids that the model lacks.
 func (c *call) writeList(results []recommend.Result, unknown []string) {
-	ids, r := &c.model.Interactions.Items, &c.reply
+	idAt, r := c.recommender.ItemID, &c.reply
 	if c.listsUsers {
-		ids = &c.model.Interactions.Users
+		idAt = c.model.Interactions.Users.At
 	}
 	r.raw(`{"revision":`)
 	r.StrEscape(c.manifest.Revision)
 	r.raw(`,"items":[`)
 	for _, result := range results {
-		r.beginResult(ids.At(result.Index), result.Score, result.Source)
+		r.beginResult(idAt(result.Index), result.Score, result.Source)
 		r.itemFields(result.Index, c.fields)
 		if result.Why != nil {
 			c.writeExplanation(result.Why)
@@ -102,7 +102,7 @@ func (c *call) writeExplanation(why *recommend.Explanation) {
 	r.raw(`,"explanation":{"because":[`)
 	for _, reason := range why.Reasons {
 		r.element(`{"id":`)
-		r.StrEscape(c.model.Interactions.Items.At(reason.Item))
+		r.StrEscape(c.recommender.ItemID(reason.Item))
 		r.number(`,"value":`, reason.Value)
 		r.number(`,"contribution":`, reason.Contribution)
 		r.itemFields(reason.Item, c.fields)

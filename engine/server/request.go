@@ -19,10 +19,11 @@ import (
 
 // request holds the parameters of every route, from the query or from a JSON body.
 type request struct {
-	ids      pathIDs
-	options  recommend.Options
-	user     string
-	history  []recommend.Event
+	ids     pathIDs
+	options recommend.Options
+	user    string
+	history []recommend.Event
+	writes
 	relation string
 	search   string
 	// listsUsers says that the list holds users.
@@ -114,6 +115,9 @@ func (c *call) parseBody(route *route) error {
 // parameter returns the parser of a parameter, and notes that the request has set it.
 func (c *call) parameter(route *route, name string) (parameter, error) {
 	at, p := slices.Index(route.parameters, name), parameters[name]
+	if write, ok := writeParameters[name]; ok && route.writes {
+		p = write
+	}
 	switch {
 	case len(route.parameters) == 0:
 		return p, badParameter(name, "unknown parameter; %s takes none", route.path)

@@ -22,6 +22,10 @@ type route struct {
 	open bool
 	// optIn routes need Options.ListUsers.
 	optIn bool
+	// writes routes need Options.Live.
+	writes bool
+	// shown routes make lists for a page, to which an event may be a reaction.
+	shown bool
 	// listsUsers routes list users, where others list items.
 	listsUsers bool
 	// postPath is the path of a list's POST form, if that is not its own.
@@ -40,17 +44,17 @@ var (
 )
 
 var routes = withPostForms(withIDParameters([]route{
-	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen,
+	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen, shown: true,
 		parameters: slices.Concat(itemParameters, personalParameters, []string{"new"})},
-	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen,
+	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen, shown: true,
 		parameters: slices.Concat([]string{"user", "history", "new"}, itemParameters, personalParameters)},
-	{method: post, path: "/v1/rank", answer: (*call).rank, defaults: recommend.Options{Repeats: true},
+	{method: post, path: "/v1/rank", answer: (*call).rank, defaults: recommend.Options{Repeats: true}, shown: true,
 		parameters: slices.Concat([]string{"items", "user", "history", "n", "offset", "exclude"}, catalogParameters, personalParameters)},
-	{method: get, path: "/v1/items/{id}/similar", answer: (*call).similarItems, defaults: recommend.Options{N: 10, NoFallback: true},
+	{method: get, path: "/v1/items/{id}/similar", answer: (*call).similarItems, defaults: recommend.Options{N: 10, NoFallback: true}, shown: true,
 		parameters: slices.Concat(itemParameters, []string{"fallback", "by"})},
 	{method: get, path: "/v1/users/{id}/predictions/{item}", answer: (*call).prediction},
-	{method: get, path: "/v1/popular", answer: (*call).popular, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},
-	{method: get, path: "/v1/trending", answer: (*call).trending, defaults: topTen, parameters: slices.Concat([]string{"user"}, itemParameters)},
+	{method: get, path: "/v1/popular", answer: (*call).popular, defaults: topTen, shown: true, parameters: slices.Concat([]string{"user"}, itemParameters)},
+	{method: get, path: "/v1/trending", answer: (*call).trending, defaults: topTen, shown: true, parameters: slices.Concat([]string{"user"}, itemParameters)},
 	{method: get, path: "/v1/items", answer: (*call).searchItems, defaults: topTen, parameters: slices.Concat([]string{"q"}, itemParameters),
 		postPath: "/v1/search"},
 	{method: get, path: "/v1/model", answer: (*call).modelCard},
@@ -60,6 +64,10 @@ var routes = withPostForms(withIDParameters([]route{
 	{method: get, path: "/v1/items/{id}/audience", answer: (*call).audience, defaults: topTen, optIn: true, listsUsers: true,
 		parameters: slices.Concat(listParameters, []string{"repeats"})},
 	{method: get, path: "/v1/users/{id}/history", answer: (*call).userHistory, defaults: topTen, optIn: true, parameters: itemParameters},
+
+	{method: post, path: "/v1/events", answer: (*call).addEvents, writes: true, parameters: []string{"events"}},
+	{method: post, path: "/v1/items", answer: (*call).setItems, writes: true, parameters: []string{"items"}},
+	{method: http.MethodDelete, path: "/v1/users/{id}", answer: (*call).erase, writes: true},
 
 	{method: get, path: "/healthz", answer: (*call).healthy, open: true},
 	{method: get, path: "/readyz", answer: (*call).ready, open: true},

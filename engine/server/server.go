@@ -17,6 +17,8 @@ import (
 
 	"golang.org/x/net/netutil"
 	"golang.org/x/sync/semaphore"
+
+	"kindred.dev/kindred/engine/live"
 )
 
 // The time-outs of a connection.
@@ -37,6 +39,8 @@ type Options struct {
 	LocalOnly bool
 	// ListUsers turns on the routes that list users or their histories.
 	ListUsers bool
+	// Live, unless nil, turns on the routes that write, and adds its records to every snapshot.
+	Live *live.Replica
 	// DrainDelay is how long Serve goes on accepting connections once it is told to stop.
 	DrainDelay time.Duration
 }
@@ -48,6 +52,8 @@ type Server struct {
 	replacing sync.Mutex
 	endpoints []endpoint
 	metrics   *metrics
+	// liveMetrics is nil without Live.
+	liveMetrics *liveMetrics
 
 	connections     connLimiter
 	bodies, replies *semaphore.Weighted
@@ -64,6 +70,9 @@ func New(snapshot *Snapshot, o Options) *Server {
 		replies:     semaphore.NewWeighted(memoryBudget),
 		connections: connLimiter{limit: maxConnections, exceeded: make(chan struct{}, 1)},
 		costly:      newWorkQueue(),
+	}
+	if o.Live != nil {
+		s.liveMetrics = newLiveMetrics(s.metrics.registry, o.Live)
 	}
 	for _, route := range routes {
 		s.endpoints = append(s.endpoints, endpoint{route, wildcard.Split(route.path, -1), s.metrics.observer(route.path)})

@@ -50,9 +50,12 @@ func serverOf(m *model.Model, o Options) *Server {
 	}}, nil), o)
 }
 
-// newRequest reads "/path" as a GET, and "/path body" as a POST.
+// newRequest reads "/path" as a GET, "/path body" as a POST, and "DELETE /path".
 func newRequest(line string) *http.Request {
 	path, body, isPost := strings.Cut(line, " ")
+	if path == http.MethodDelete {
+		return httptest.NewRequest(path, "http://localhost"+body, nil)
+	}
 	if !isPost {
 		return httptest.NewRequest(get, "http://localhost"+path, nil)
 	}
@@ -334,9 +337,11 @@ func TestOnlyOpenRoutesNeedNoToken(t *testing.T) {
 		line := strings.NewReplacer("users/{id}", "users/a", "{id}", "x", "{item}", "x").Replace(strings.Replace(route.path, otherPaths, "/other", 1))
 		if route.method == post {
 			line += " {}"
+		} else if route.method == http.MethodDelete {
+			line = "DELETE " + line
 		}
 		for header, valid := range map[string]bool{"": false, "Bearer ": false, "Bearer secre": false, "Basic secret": false, "bearer secret": true} {
-			if refused := statusWith(s, line, header) == http.StatusUnauthorized; refused != (strings.HasPrefix(line, "/v1") && !valid) {
+			if refused := statusWith(s, line, header) == http.StatusUnauthorized; refused != (strings.HasPrefix(route.path, "/v1") && !valid) {
 				t.Errorf("%s with %q: refused is %t", line, header, refused)
 			}
 		}

@@ -15,6 +15,8 @@ type Snapshot struct {
 	recommender *recommend.Recommender
 	model       *model.Model
 	manifest    *revision.Manifest
+	// live is nil without a live log.
+	live *liveView
 	// revisionHeader is the value of the header that names the revision.
 	revisionHeader []string
 
@@ -43,7 +45,13 @@ func (s *Snapshot) retain() bool {
 }
 
 func (s *Snapshot) release() {
-	if s.references.Add(-1) > 0 || s.free == nil {
+	if s.references.Add(-1) > 0 {
+		return
+	}
+	if s.live != nil {
+		s.live.stop()
+	}
+	if s.free == nil {
 		return
 	}
 	if err := s.free(); err != nil {
@@ -56,6 +64,7 @@ func (s *Server) Replace(next *Snapshot) {
 	s.replacing.Lock()
 	defer s.replacing.Unlock()
 	if next != nil {
+		next.follow(s.Live, s.liveMetrics)
 		s.metrics.setRevision(next.manifest)
 	}
 	if last := s.current.Swap(next); last != nil {

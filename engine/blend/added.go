@@ -1,0 +1,71 @@
+package blend
+
+import (
+	"context"
+	"slices"
+
+	"kindred.dev/kindred/engine/catalog"
+	"kindred.dev/kindred/engine/matrix"
+)
+
+// maxAddedEntries bounds the pairs that MoreAlike keeps, unless that leaves an item fewer than a table's row.
+const maxAddedEntries = 2_000_000
+
+// countUsers stands in for the counts that a model was built from, which it does not keep.
+func countUsers(byItem *matrix.CSR) []itemCounts {
+	counts := make([]itemCounts, byItem.Rows())
+	for item := range counts {
+		users := int64(byItem.Size(int32(item)))
+		counts[item] = itemCounts{users: users, judges: users, events: users}
+	}
+	return counts
+}
+
+// Padded returns the model with unsold items added, so that it has one for each row of byItem. It shares the tables' entries.
+func (m *Model) Padded(byItem *matrix.CSR) *Model {
+	padded, items := *m, byItem.Rows()
+	for signal, table := range m.Tables {
+		padded.Tables[signal] = table.Padded(items, items)
+	}
+	var unsold ItemFeatures
+	if i := slices.IndexFunc(m.Items, func(f ItemFeatures) bool { return f[itemUnsold] == 1 && f[itemApproval] == 0 }); i >= 0 {
+		unsold = m.Items[i]
+	} else {
+		unsold = describeItems(countUsers(byItem))[items-1]
+	}
+	padded.Items = slices.Concat(m.Items, slices.Repeat([]ItemFeatures{unsold}, items-len(m.Items)))
+	return &padded
+}
+
+// MoreAlike returns what the Alike table lacks of some items that were described after it was
+// built: their own rows, and their entries in the rows of others. Some is in ascending order.
+func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, some []int32) (*matrix.CSR, error) {
+	among := func(item int32) bool { _, found := slices.BinarySearch(some, item); return found }
+	// The cosine is symmetric, so an item's long row tells in whose rows it belongs.
+	long, err := alikeRows(ctx, c, countUsers(byItem), among, max(tableK, maxAddedEntries/(2*len(some))))
+	if err != nil {
+		return nil, err
+	}
+	reverse := long.Transpose()
+	tables, err := buildTables(ctx, "attributes", 1, long.Rows(), func() func(int32, []matrix.Row) {
+		a := newAccumulator(long.Rows())
+		return func(item int32, rows []matrix.Row) {
+			row, k := reverse.Row(item), tableK
+			if among(item) {
+				row, k = long.Row(item), 2*tableK
+			}
+			for e, other := range row.Index {
+				a.add(other, row.Values[e])
+			}
+			rows[0] = a.best(item, k, func(_ int32, value float32) float32 { return value })
+		}
+	})
+	return tables[0], err
+}
+
+// WithMoreAlike returns a ranker that adds a table to that of Alike.
+func (r *Ranker) WithMoreAlike(more *matrix.CSR) *Ranker {
+	next := &Ranker{model: r.model, rules: r.rules, now: r.now, tables: r.tables, main: r.main, inverseUnits: r.inverseUnits, profiles: r.profiles, moreAlike: more}
+	next.queries.New = next.newQuery
+	return next
+}
