@@ -11,9 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/api/v1alpha1"
+	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/report"
 	"kindred.dev/kindred/engine/resource"
@@ -83,8 +85,13 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 	if err := o.Admits(grid...); err != nil {
 		return err
 	}
+	if f.report != "" {
+		if err := a.checkWritable(cmd.Context(), f.report); err != nil {
+			return fmt.Errorf("--report: %w", err)
+		}
+	}
 	defer collectOften()()
-	ratings, _, split, err := f.readSplit(cmd, p, o)
+	ratings, summary, split, err := f.readSplit(cmd, p, o)
 	if err != nil {
 		return err
 	}
@@ -95,9 +102,24 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 	if err := a.printTrials(cmd, trials); err != nil || f.report == "" {
 		return err
 	}
-	return a.writeFile(cmd.Context(), f.report, func(w io.Writer) error {
-		return report.Write(w, report.Section{Name: path.Base(p.Data.URI), Interactions: ratings, Trials: trials})
-	})
+	section := f.reportSection(p, summary)
+	section.Interactions, section.Trials = ratings, trials
+	return a.writeFile(cmd.Context(), f.report, func(w io.Writer) error { return report.Write(w, section) })
+}
+
+// reportSection names the inputs. A report gets passed around, so it has no folder's name and no id.
+func (f *evaluateFlags) reportSection(p pipeline.Options, summary *dataset.Summary) report.Section {
+	s := report.Section{Name: path.Base(p.Data.URI), Reading: pipeline.DescribeReading(p.Data.Reading, summary)}
+	if excluded := len(p.Data.Reading.Exclude); excluded > 0 {
+		s.Reading["exclude"] = fmt.Sprintf("%d listed", excluded)
+	}
+	if f.test != "" {
+		s.Test = path.Base(f.test)
+	}
+	if p.Catalog != nil {
+		s.Catalog = path.Base(p.Catalog.URI)
+	}
+	return s
 }
 
 type trialRow struct {

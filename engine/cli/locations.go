@@ -3,9 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -83,17 +86,37 @@ func (a *app) files(ctx context.Context, location string) ([]dataset.File, error
 	return input.Files(ctx, location, a.s3.over(v1alpha1.S3{}))
 }
 
-// writeFile makes a file at a local path or an s3:// address, whole or not at all.
-func (a *app) writeFile(ctx context.Context, location string, write func(io.Writer) error) error {
+// fileAt returns the store and the key of a file to write, at a local path or an s3:// address.
+func (a *app) fileAt(location string) (store.Store, string, error) {
 	if info, err := os.Stat(location); location == "-" || err == nil && !info.Mode().IsRegular() {
-		return invalid("%s is not a plain file: give the name of the file to write", location)
+		return nil, "", invalid("%s is not a plain file: give the name of the file to write", location)
 	}
 	s, key, err := store.Parent(location, a.s3.over(v1alpha1.S3{}))
+	if err == nil && key == "" {
+		err = invalid("%s is a folder: give the name of the file to write", location)
+	}
+	return s, key, err
+}
+
+// checkWritable writes and deletes an empty file beside location, so that long work is not done in vain.
+func (a *app) checkWritable(ctx context.Context, location string) error {
+	s, _, err := a.fileAt(location)
 	if err != nil {
 		return err
 	}
-	if key == "" {
-		return invalid("%s is a folder: give the name of the file to write", location)
+	probe := ".kindred-" + rand.Text() + ".tmp"
+	if err := s.Put(ctx, probe, strings.NewReader("")); err != nil {
+		return fmt.Errorf("%s cannot be written: %w", location, err)
+	}
+	_ = s.Delete(ctx, probe) // a key may be allowed to write and not to delete
+	return nil
+}
+
+// writeFile makes a file, whole or not at all.
+func (a *app) writeFile(ctx context.Context, location string, write func(io.Writer) error) error {
+	s, key, err := a.fileAt(location)
+	if err != nil {
+		return err
 	}
 	if folder, ok := s.(store.Folder); ok {
 		folder.RemoveAbandoned(ctx)

@@ -168,7 +168,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
 	manifest.Source.CatalogTime = p.catalog.Modified()
 	p.describeLive(summary, manifest)
-	manifest.Dataset = describeReading(o.Data.Reading, summary)
+	manifest.Dataset = DescribeReading(o.Data.Reading, summary)
 	m, warnings, err := o.Untrained(ctx, interactions, summary, p.catalog.Files)
 	manifest.Source.Warnings = append(manifest.Source.Warnings, warnings...)
 	return m, summary, err

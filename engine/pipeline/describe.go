@@ -13,9 +13,9 @@ import (
 // maxListed is the most entries of one setting that a manifest spells out.
 const maxListed = 20
 
-// describeReading returns the data set's settings as text, by their names in the
+// DescribeReading returns the data set's settings as text, by their names in the
 // resource. The API shows them, so users who were left out are only counted.
-func describeReading(o dataset.Options, summary *dataset.Summary) map[string]string {
+func DescribeReading(o dataset.Options, summary *dataset.Summary) map[string]string {
 	o.Duplicates = summary.Duplicates
 	var fields map[string]any
 	decoder := json.NewDecoder(strings.NewReader(validJSON("data.reading", o)))

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -22,7 +21,11 @@ import (
 // Section is the evaluation of one data set.
 type Section struct {
 	// Name is what the page calls the data set.
-	Name         string
+	Name string
+	// Test and Catalog name the other files, if there were any.
+	Test, Catalog string
+	// Reading holds the data set's settings, such as its filters, by name.
+	Reading      map[string]string
 	Interactions *matrix.Interactions
 	// Trials holds at least one, all from the same split.
 	Trials []evaluate.Trial
@@ -41,9 +44,9 @@ func figure(value float64) string { return strconv.FormatFloat(value, 'f', 4, 64
 
 // Write writes the page. It shows counts and figures, and no user's or item's id.
 func Write(w io.Writer, sections ...Section) error {
-	views := make([]view, len(sections))
+	views, colours := make([]view, len(sections)), palette{}
 	for i, section := range sections {
-		views[i] = newView(section)
+		views[i] = newView(section, colours)
 	}
 	return page.Execute(w, views)
 }
@@ -51,87 +54,41 @@ func Write(w io.Writer, sections ...Section) error {
 // view is a section as the template reads it.
 type view struct {
 	Section
-	Result quality.Result // of the best trial
-	Best   string
 	// Users and Items count those with an interaction.
 	Users, Items int
 	Density      string
+	Result       quality.Result // of the best trial
+	Verdict      verdict
 	Notes        []string
-	Metrics      []string
-	Settings     []model.Descriptor // those that vary
-	Fixed        []string
-	Rows         []row
-	Quality      []plot
-	Data         []plot
+	// Fixed spells the settings that all trials share.
+	Fixed         string
+	Tables        []table
+	Quality, Data []plot
 }
 
-type row struct {
-	Settings []string
-	Cells    []cell
-}
-
-type cell struct {
-	Value       string
-	Best, Loses bool
-}
-
-func newView(s Section) view {
-	best := bestAt(s.Trials[0].Headline(), s.Trials)
+func newView(s Section, colours palette) view {
+	trials, varied := asShown(s.Trials), evaluate.Distinguishing(s.Trials)
+	fixed := slices.DeleteFunc(model.Descriptors(), func(setting model.Descriptor) bool {
+		return slices.ContainsFunc(varied, func(v model.Descriptor) bool { return v.Name == setting.Name })
+	})
 	users, items := s.Interactions.Active()
-	cells := float64(users) * float64(items)
 	v := view{
-		Section:  s,
-		Users:    users,
-		Items:    items,
-		Result:   best.Result,
-		Density:  fmt.Sprintf("%.3g%%", 100*float64(s.Interactions.ByUser.Entries())/cells),
-		Notes:    evaluate.Notes(s.Trials),
-		Metrics:  best.Names(),
-		Settings: evaluate.Distinguishing(s.Trials),
-		Data:     longTails(s.Interactions),
+		Section: s,
+		Users:   users,
+		Items:   items,
+		Density: fmt.Sprintf("%.3g%%", 100*float64(s.Interactions.ByUser.Entries())/float64(users)/float64(items)),
+		Result:  bestAt(trials[0].Headline(), trials).Result,
+		Verdict: newVerdict(trials, varied),
+		Notes:   evaluate.Notes(trials),
+		Fixed:   trials[0].Settings.Label(fixed),
+		Tables:  newTables(trials, varied),
+		Data:    longTails(s.Interactions),
 	}
-	v.Best = best.Settings.Label(v.Settings)
-	for _, setting := range model.Descriptors() {
-		if !slices.ContainsFunc(v.Settings, func(shown model.Descriptor) bool { return shown.Name == setting.Name }) {
-			v.Fixed = append(v.Fixed, setting.Name+" "+setting.Describe(best.Settings))
-		}
-	}
-	for _, trial := range s.Trials {
-		v.Rows = append(v.Rows, v.row(trial))
-	}
-	for _, metric := range v.Metrics {
-		measured := slices.DeleteFunc(slices.Clone(s.Trials), func(t evaluate.Trial) bool { return !t.Metrics.Beats(nil, metric) })
-		if name, _, _ := strings.Cut(metric, "@"); slices.Contains(plotted, name) && len(measured) > 0 {
-			v.Quality = append(v.Quality, qualityPlot(metric, measured))
+	for _, metric := range trials[0].Names() {
+		measured := slices.DeleteFunc(slices.Clone(trials), func(t evaluate.Trial) bool { return !t.Metrics.Beats(nil, metric) })
+		if len(measured) > 0 {
+			v.Quality = append(v.Quality, qualityPlot(metric, measured, colours))
 		}
 	}
 	return v
-}
-
-var plotted = []string{quality.NDCG, quality.Precision, quality.Recall, quality.Coverage, quality.RMSE, quality.MAE, quality.SupportedRMSE}
-
-func (v view) row(trial evaluate.Trial) (r row) {
-	for _, setting := range v.Settings {
-		r.Settings = append(r.Settings, setting.Describe(trial.Settings))
-	}
-	for _, metric := range v.Metrics {
-		_, measured := trial.Metrics[metric]
-		r.Cells = append(r.Cells, cell{
-			Value: trial.Metrics.Format(metric),
-			Best:  len(v.Trials) > 1 && measured && !bestAt(metric, v.Trials).Metrics.Beats(trial.Metrics, metric),
-			Loses: trial.Popularity.Beats(trial.Metrics, metric),
-		})
-	}
-	return r
-}
-
-// bestAt returns the first of the trials that do best on a metric.
-func bestAt(metric string, trials []evaluate.Trial) evaluate.Trial {
-	best := trials[0]
-	for _, trial := range trials {
-		if trial.Metrics.Beats(best.Metrics, metric) {
-			best = trial
-		}
-	}
-	return best
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -18,7 +19,9 @@ func longTails(r *matrix.Interactions) []plot {
 	return []plot{longTail("item", "most popular", byItem), longTail("user", "most active", byUser)}
 }
 
-// longTail draws counts in falling order, at one rank for each pixel.
+const tailPoints = 300
+
+// longTail draws counts in falling order, on logarithmic axes.
 func longTail(noun, head string, counts []int) plot {
 	counts = slices.DeleteFunc(counts, func(n int) bool { return n == 0 })
 	slices.Sort(counts)
@@ -31,18 +34,26 @@ func longTail(noun, head string, counts []int) plot {
 	for sum := 0; 2*sum < total; half++ {
 		sum += counts[half]
 	}
-	curve := series{Style: style(0), Filled: true}
-	for pixel := range chartWidth + 1 {
-		rank := pixel * (len(counts) - 1) / chartWidth
-		curve.points = append(curve.points, point{float64(rank + 1), float64(counts[rank])})
+	curve := series{Style: "tail"}
+	for step := range tailPoints + 1 {
+		rank := math.Round(math.Pow(float64(len(counts)), float64(step)/tailPoints))
+		curve.points = append(curve.points, point{rank, float64(counts[int(rank)-1])})
 	}
 	curve.points = slices.Compact(curve.points)
-	ranks := linearAxis(0, float64(len(counts)))
-	ranks.Title = fmt.Sprintf("%ss, %s first", noun, head)
+	ranks := logAxis(fmt.Sprintf("%ss, %s first", noun, head), powersOfTen(len(counts)), 0.2)
 	return plot{
 		Title: "Interactions per " + noun,
-		Hint: fmt.Sprintf("the top %.2g%% have half of them; median %s, most %s",
+		Hint: fmt.Sprintf("the top %.3g%% have half of them; median %s, most %s; both axes are logarithmic",
 			100*float64(half)/float64(len(counts)), count(counts[len(counts)/2]), count(counts[0])),
-		Chart: newChart(ranks, linearAxis(0, float64(counts[0])), []series{curve}),
+		Charts: []*chart{newChart(ranks, logAxis("", powersOfTen(counts[0]), 0.1), []series{curve}, math.NaN())},
 	}
+}
+
+// powersOfTen returns 1, 10 and so on, up to the first that is at least n.
+func powersOfTen(n int) []float64 {
+	powers := []float64{1, 10}
+	for last := 10.0; last < float64(n); last *= 10 {
+		powers = append(powers, 10*last)
+	}
+	return powers
 }
