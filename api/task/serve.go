@@ -25,6 +25,8 @@ type Serve struct {
 	// vanishes the last token stays in force. Empty means that no token is asked for.
 	TokenFile string
 	ListUsers bool
+	// Live is the prefix of the live log, or empty.
+	Live string
 }
 
 // Args returns the arguments of Program, escaped against Kubernetes' expansion of $(VAR).
@@ -37,6 +39,9 @@ func (s Serve) Args() []string {
 		args = append(args, "--no-auth")
 	} else {
 		args = append(args, "--token-file="+s.TokenFile)
+	}
+	if s.Live != "" {
+		args = append(args, "--live="+strings.ReplaceAll(s.Live, "$", "$$"))
 	}
 	if s.ListUsers {
 		args = append(args, "--list-users")

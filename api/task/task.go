@@ -64,7 +64,8 @@ const (
 	// Clean removes from Request.Location every revision, finished or not, except
 	// those in Request.Keep and the newest Request.Spare others that the gate
 	// accepts. It removes a manifest before its data, and nothing that Kindred did
-	// not write. No other task of the model runs meanwhile. Of the Spec it is given only the Gate.
+	// not write. No other task of the model runs meanwhile. Of the Spec it is given only the Gate,
+	// and Live, with which it also removes from the log what none of the kept revisions needs.
 	Clean Kind = "clean"
 )
 
@@ -76,6 +77,8 @@ const (
 	Subcommand = "task"
 	// ScratchDir is an empty, writable folder on disk.
 	ScratchDir = "/tmp"
+	// LiveFolder holds the live log, within a model's location.
+	LiveFolder = "live/"
 	// RequestEnv holds a Job's Request, as JSON.
 	RequestEnv = "KINDRED_TASK"
 	// StorageEnv holds a serving pod's Access, as JSON.

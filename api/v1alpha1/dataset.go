@@ -9,8 +9,9 @@ type URI string
 // Dataset says where the ratings or events are, how to read them, and how rows become a matrix.
 type Dataset struct {
 	// An object, or a prefix ending in /. Delimited text or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta table.
-	// +required
-	URI URI `json:"uri"`
+	// With `live`, the prefix may be empty, or left out.
+	// +optional
+	URI URI `json:"uri,omitempty"`
 
 	// Which columns hold what, each by name or by position from 1, or none.
 	// Default: found by their names, or else user, item, value and time in that order.

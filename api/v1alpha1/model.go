@@ -49,14 +49,20 @@ type RecommenderModelList struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.weights) || self.weights != 'learned' || !has(self.mode) || self.mode == 'item'",message="weights: learned needs mode: item"
 // +kubebuilder:validation:XValidation:rule="!has(self.weights) || self.weights != 'learned' || !has(self.k) || self.k <= 2000",message="weights: learned takes k up to 2000"
 // +kubebuilder:validation:XValidation:rule="!has(self.evaluation) || !has(self.evaluation.disabled) || !self.evaluation.disabled || !has(self.gate) || !(has(self.gate.minimum) || has(self.gate.maximum) || has(self.gate.maxDrop))",message="a gate on metrics needs evaluation: remove evaluation.disabled"
+// +kubebuilder:validation:XValidation:rule="has(self.dataset) && has(self.dataset.uri) || has(self.live) && has(self.storage) && has(self.storage.uri)",message="dataset.uri is required; a model of live events alone needs live and storage.uri in its place"
 type Spec struct {
-	// The ratings or events to learn from.
-	// +required
-	Dataset Dataset `json:"dataset"`
+	// The ratings or events to learn from. It is needed unless `live` and `storage.uri` are set.
+	// +optional
+	Dataset Dataset `json:"dataset,omitzero"`
 
 	// Item titles and attributes, for filters and display.
 	// +optional
 	Catalog *Catalog `json:"catalog,omitempty"`
+
+	// Takes events, item changes and erasures between builds, in a log beside the revisions. `live: {}` turns it on.
+	// The serving pods' key must then be able to write there.
+	// +optional
+	Live *Live `json:"live,omitempty"`
 
 	// How to reach the data set and the catalogue.
 	// +required
@@ -114,6 +120,9 @@ type Spec struct {
 	// +optional
 	Serving Serving `json:"serving,omitzero"`
 }
+
+// Live has no settings.
+type Live struct{}
 
 // Algorithm is the part of the spec that says how neighbours are found and used.
 type Algorithm struct {

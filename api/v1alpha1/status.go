@@ -138,6 +138,10 @@ type Target struct {
 	// +required
 	Location string `json:"location"`
 
+	// The prefix that holds the live log, if there is one.
+	// +optional
+	Live string `json:"live,omitempty"`
+
 	// How the store is reached, with the fields of `spec.s3`.
 	// +required
 	S3 S3 `json:"s3"`

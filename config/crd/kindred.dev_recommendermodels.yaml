@@ -1205,7 +1205,8 @@ spec:
                 - uri
                 type: object
               dataset:
-                description: The ratings or events to learn from.
+                description: The ratings or events to learn from. It is needed unless
+                  `live` and `storage.uri` are set.
                 properties:
                   columns:
                     description: |-
@@ -1382,9 +1383,9 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   uri:
-                    description: An object, or a prefix ending in /. Delimited text
-                      or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta
-                      table.
+                    description: |-
+                      An object, or a prefix ending in /. Delimited text or JSON Lines, plain or with gzip or zstd; Parquet; or a Delta table.
+                      With `live`, the prefix may be empty, or left out.
                     maxLength: 1024
                     type: string
                     x-kubernetes-validations:
@@ -1408,8 +1409,6 @@ spec:
                     x-kubernetes-validations:
                     - message: write a time above zero, or leave the field out
                       rule: self.matches('[1-9]')
-                required:
-                - uri
                 type: object
               evaluation:
                 description: How each revision's quality is measured.
@@ -1621,6 +1620,11 @@ spec:
                 maximum: 10000
                 minimum: 1
                 type: integer
+              live:
+                description: |-
+                  Takes events, item changes and erasures between builds, in a log beside the revisions. `live: {}` turns it on.
+                  The serving pods' key must then be able to write there.
+                type: object
               mode:
                 description: 'Whether items or users are compared with each other.
                   Default: item.'
@@ -3001,7 +3005,6 @@ spec:
                 - learned
                 type: string
             required:
-            - dataset
             - s3
             type: object
             x-kubernetes-validations:
@@ -3015,6 +3018,10 @@ spec:
               rule: '!has(self.evaluation) || !has(self.evaluation.disabled) || !self.evaluation.disabled
                 || !has(self.gate) || !(has(self.gate.minimum) || has(self.gate.maximum)
                 || has(self.gate.maxDrop))'
+            - message: dataset.uri is required; a model of live events alone needs
+                live and storage.uri in its place
+              rule: has(self.dataset) && has(self.dataset.uri) || has(self.live) &&
+                has(self.storage) && has(self.storage.uri)
           status:
             default: {}
             description: What has been built, and what is served.
@@ -3648,6 +3655,9 @@ spec:
                 description: What the serving pods are told to load. It changes only
                   after a Job has succeeded with it.
                 properties:
+                  live:
+                    description: The prefix that holds the live log, if there is one.
+                    type: string
                   location:
                     description: The prefix that holds the revision's folder.
                     type: string

@@ -150,7 +150,7 @@ func (p *planner) recordBuilt(info v1alpha1.RevisionInfo) {
 	p.Status.History = slices.Insert(p.Status.History, 0, entry)
 	p.proved = &v1alpha1.Target{
 		Revision: info.Revision, Location: p.settings.location,
-		S3: p.settings.storage, ServiceAccountName: p.model.Spec.ServiceAccountName,
+		Live: p.settings.live, S3: p.settings.storage, ServiceAccountName: p.model.Spec.ServiceAccountName,
 	}
 	p.event(corev1.EventTypeNormal, ReasonBuilt, "revision %s has %d users, %d items and %d interactions",
 		info.Revision, info.Users, info.Items, info.Interactions)

@@ -72,5 +72,5 @@ func (p *planner) describeCleanup(o *workload.JobOptions) {
 	slices.Sort(keep)
 	// After a lost status the store holds good revisions that the history does not know of.
 	o.Request.Keep, o.Request.Spare = slices.Compact(keep), max(spare, 0)
-	o.Request.Spec.Gate = p.model.Spec.Gate
+	o.Request.Spec.Gate, o.Request.Spec.Live = p.model.Spec.Gate, p.model.Spec.Live
 }

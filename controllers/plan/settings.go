@@ -29,8 +29,10 @@ type settings struct {
 	buildHash string
 
 	location string
-	storage  v1alpha1.S3
-	keep     int
+	// live is the prefix of the live log, or empty.
+	live    string
+	storage v1alpha1.S3
+	keep    int
 	// timeout and shards are as the model asks, before the administrator's limits.
 	timeout time.Duration
 	shards  int32
@@ -52,6 +54,9 @@ func readSettings(config Config, model *v1alpha1.RecommenderModel) settings {
 		keep:    int(cmp.Or(spec.Storage.Keep, v1alpha1.DefaultKeep)),
 	}
 	s.location = storageRoot(spec) + config.Cluster + "/" + model.Namespace + "/" + model.Name + "/"
+	if spec.Live != nil {
+		s.live = s.location + task.LiveFolder
+	}
 	s.digest = workload.Digest(s.recipe, spec.S3, s.storage, s.location, spec.ServiceAccountName)
 	s.buildHash = workload.Digest(s.digest, spec.Build)
 

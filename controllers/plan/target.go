@@ -43,7 +43,7 @@ func (p *planner) wantedTarget() *v1alpha1.Target {
 		return nil
 	}
 	spec := p.model.Spec
-	target := v1alpha1.Target{Location: p.settings.location, S3: p.settings.storage, ServiceAccountName: spec.ServiceAccountName}
+	target := v1alpha1.Target{Location: p.settings.location, Live: p.settings.live, S3: p.settings.storage, ServiceAccountName: spec.ServiceAccountName}
 	if spec.Serving.S3SecretRef != nil {
 		target.S3.Auth, target.S3.SecretRef = "", spec.Serving.S3SecretRef
 	}

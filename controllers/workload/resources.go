@@ -11,6 +11,8 @@ import (
 
 const (
 	mebibyte = 1 << 20
+	// liveRequest and liveLimit are for the records of a live log: its events, and those with all else at its limit.
+	liveRequest, liveLimit = 192 * mebibyte, 512 * mebibyte
 	// smallJobMillicores caps the CPU of a Job that only lists, checks or deletes files.
 	smallJobMillicores = 500
 )
@@ -49,6 +51,10 @@ func (c Config) ServingResources(model *v1alpha1.RecommenderModel, revisionBytes
 	policy := c.Serving.clone()
 	for _, list := range []corev1.ResourceList{policy.Requests, policy.Limits} {
 		list[corev1.ResourceMemory] = *Mebibytes(list.Memory().Value() + revisionBytes)
+	}
+	if model.Spec.Live != nil {
+		policy.Requests[corev1.ResourceMemory] = *Mebibytes(policy.Requests.Memory().Value() + liveRequest)
+		policy.Limits[corev1.ResourceMemory] = *Mebibytes(policy.Limits.Memory().Value() + liveLimit)
 	}
 	return policy.apply(model.Spec.Serving.Resources)
 }

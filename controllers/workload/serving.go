@@ -92,7 +92,7 @@ func (c Config) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Tar
 	p.setEnv(task.StorageEnv, task.Encode(p.grant("store", target.S3)))
 	p.setEnv(task.CacheEnv, task.ScratchDir+"/revision")
 
-	serve := task.Serve{Model: target.Location + target.Revision + "/", ListUsers: model.Spec.Serving.ListUsers}
+	serve := task.Serve{Model: target.Location + target.Revision + "/", ListUsers: model.Spec.Serving.ListUsers, Live: target.Live}
 	if secret, _ := TokenSecret(model); secret != "" {
 		serve.TokenFile = p.mountKey("token", true, secret, tokenKey)
 		// Nothing reads this. It makes the kubelet report a missing Secret, which the operator may not look for.

@@ -31,6 +31,7 @@ nothing is built.`,
   kindred build ratings.csv --out model --tune
   kindred build ratings.csv --out model --mode user --similarity gravity --k 200
   kindred build s3://data/orders/ --out s3://models/shop/ --columns user=customer,item=sku
+  kindred build ratings.csv --out model --live log
   kindred build -f model.yaml --out model`,
 		Args: oneDataset,
 	}
@@ -70,6 +71,7 @@ nothing is built.`,
 func (a *app) addBuildFlags(cmd *cobra.Command) *modelFlags {
 	f := a.addModelFlags(cmd)
 	f.add(specFlag{"tune", "search for the best of the settings that are left unset", onBool(f.setTuning), nil})
+	cmd.Flags().StringVar(&f.live, "live", "", liveUsage)
 	f.addTuningFlags()
 	f.addEvaluationFlags()
 	f.add(specFlag{"no-evaluate", "do not measure the model on held-out data", onBool(func(off bool) { f.spec.Evaluation.Disabled = off }), nil})

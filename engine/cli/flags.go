@@ -14,6 +14,7 @@ import (
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/store"
 )
 
 // specFlag is a flag that sets a field of the resource's spec.
@@ -100,6 +101,8 @@ func measureChoices() (choices []string) {
 
 // modelFlags are a command's -f and model flags. Flags override the manifest.
 type modelFlags struct {
+	// live is the location of the live log, if the command has one.
+	live string
 	app  *app
 	cmd  *cobra.Command
 	file string
@@ -189,7 +192,7 @@ func (f *modelFlags) resolve(args []string) (v1alpha1.Spec, error) {
 		spec.Catalog = nil
 	}
 	switch {
-	case spec.Dataset.URI == "":
+	case spec.Dataset.URI == "" && f.live == "":
 		return spec, invalid("name a DATASET, or give -f with a manifest that does\nUsage: %s", f.cmd.UseLine())
 	case catalog.URI == "" && f.describesCatalog():
 		return spec, invalid("the --catalog-… flags describe a catalogue: name one with --catalog")
@@ -210,7 +213,10 @@ func (f *modelFlags) options(args []string) (pipeline.Options, error) {
 		return pipeline.Options{}, err
 	}
 	o, err := resource.Options(spec, f.app.s3.over(spec.S3))
-	o.Builder = f.app.version
+	if o.Builder, o.Live = f.app.version, nil; err == nil && f.live != "" {
+		o.Live = &pipeline.Live{}
+		o.Live.Store, err = store.At(f.live, f.app.s3.over(*cmp.Or(spec.Storage.S3, &spec.S3)))
+	}
 	return o, err
 }
 

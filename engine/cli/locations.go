@@ -61,17 +61,21 @@ func (a *app) modelStore(location string) (store.Store, error) {
 	return store.At(location, a.s3.over(v1alpha1.S3{}))
 }
 
-// openModel verifies and maps MODEL, which a serving pod reaches as the operator says. The caller closes it.
-func (a *app) openModel(ctx context.Context, location string) (*revision.Revision, error) {
+// servedStore is modelStore, but a serving pod reaches it as the operator says.
+func (a *app) servedStore(location string) (store.Store, error) {
 	access, err := task.StorageFromEnv()
 	if err != nil {
 		return nil, err
 	}
-	config := a.s3.over(v1alpha1.S3{})
-	if access != nil {
-		config = resource.S3Config(*access)
+	if access == nil {
+		return a.modelStore(location)
 	}
-	s, err := store.At(location, config)
+	return store.At(location, resource.S3Config(*access))
+}
+
+// openModel verifies and maps MODEL. The caller closes it.
+func (a *app) openModel(ctx context.Context, location string) (*revision.Revision, error) {
+	s, err := a.servedStore(location)
 	if err != nil {
 		return nil, err
 	}

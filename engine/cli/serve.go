@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -10,14 +12,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/server"
+	"kindred.dev/kindred/engine/store"
 )
 
 const (
 	tokenEnv      = "KINDRED_TOKEN"
 	tokenInterval = 2 * time.Second
+
+	liveUsage = "folder or s3:// prefix of the live log of events, item changes and erasures, as `LOCATION`"
 
 	tokenHelp = `On a loopback address no token is needed. Any other needs one, from --token-file
 or $` + tokenEnv + `, unless --no-auth opens the API to all who can reach it.`
@@ -29,10 +35,12 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve a model's HTTP API and explorer",
 		Long:  "Serve verifies a model, and answers from it until it is interrupted.\n\n" + tokenHelp,
 		Example: `  kindred serve model
+  kindred serve model --live log
   kindred serve s3://models/shop/ --listen :8080 --token-file token`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := addServeFlags(cmd)
+	location := cmd.Flags().String("live", "", liveUsage)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.resolve(cmd); err != nil {
 			return err
@@ -40,6 +48,11 @@ func (a *app) serveCommand() *cobra.Command {
 		opened, err := a.openModel(cmd.Context(), args[0])
 		if err != nil {
 			return err
+		}
+		if *location != "" {
+			if flags.liveStore, err = a.servedStore(*location); err != nil {
+				return errors.Join(err, opened.Close())
+			}
 		}
 		return flags.serve(cmd, opened.Model, opened.Manifest, opened.Close)
 	}
@@ -50,7 +63,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run DATASET",
 		Short: "Build a model and serve it, with no cluster",
-		Long:  "Run builds a model in memory, and serves it until it is interrupted. It writes no file.\n\n" + tokenHelp,
+		Long:  "Run builds a model in memory, and serves it until it is interrupted. It writes no file,\nbut for the live log. With that, DATASET may be left out.\n\n" + tokenHelp,
 		Example: `  kindred run ratings.csv
   kindred run ratings.csv --catalog movies.csv --list-users
   kindred run -f model.yaml`,
@@ -71,6 +84,9 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if o, _ := building.options(args); o.Live != nil { // train has checked them
+			flags.liveStore = o.Live.Store
+		}
 		return flags.serve(cmd, m, manifest, nil)
 	}
 	return cmd
@@ -80,6 +96,8 @@ type serveFlags struct {
 	server.Options
 	address, tokenFile string
 	noAuth             bool
+	// liveStore holds the live log, and is nil without one.
+	liveStore store.Store
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
@@ -121,9 +139,20 @@ func (f *serveFlags) listen() (net.Listener, error) {
 }
 
 // serve calls free, unless it is nil, once no request uses m any more.
-func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest, free func() error) error {
+func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest, free func() error) (err error) {
+	if f.liveStore != nil {
+		if f.Live, err = live.NewReplica(cmd.Context(), f.liveStore); err != nil {
+			return fmt.Errorf("the live log: %w", err)
+		}
+		// It follows until the last request is answered, which is after the command's context ends.
+		ctx, stop := context.WithCancel(context.WithoutCancel(cmd.Context()))
+		defer stop()
+		go f.Live.Follow(ctx)
+		go keepTuningGC(ctx)
+	}
 	api := server.New(server.NewSnapshot(m, manifest, free), f.Options)
 	defer api.Close()
+	debug.FreeOSMemory() // the garbage of building and indexing
 	tuneGC()
 	listener, err := f.listen()
 	if err != nil {
@@ -133,11 +162,17 @@ func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revisio
 	return api.Serve(cmd.Context(), listener)
 }
 
-// tuneGC returns the garbage of building and indexing to the system, and keeps the
-// heap from doubling. Its bulk is indexes without pointers, which a collection skips.
+// keepTuningGC follows a heap that grows with the live log.
+func keepTuningGC(ctx context.Context) {
+	for ctx.Err() == nil {
+		time.Sleep(2 * time.Second)
+		tuneGC()
+	}
+}
+
+// tuneGC keeps the heap from doubling. Its bulk is indexes without pointers, which a collection skips.
 func tuneGC() {
 	const headroom = 16 << 20
-	debug.FreeOSMemory()
 	var heap runtime.MemStats
 	runtime.ReadMemStats(&heap)
 	debug.SetGCPercent(int(max(10, min(100, 100*headroom/heap.HeapAlloc))))

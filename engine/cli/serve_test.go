@@ -38,13 +38,15 @@ func awaitServer(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("URL", "http://127.0.0.1:"+string(match[1]))
 }
 
-// http [-eventually] STATUS PATH [BODY] asks the server at $URL with $TOKEN, and prints the reply.
+// http [-eventually | -delete] STATUS PATH [BODY] asks the server at $URL with $TOKEN, and prints the reply.
 func request(ts *testscript.TestScript, _ bool, args []string) {
-	patient := args[0] == "-eventually"
-	if patient {
+	patient, method := args[0] == "-eventually", http.MethodGet
+	if args[0] == "-delete" {
+		method = http.MethodDelete
+	}
+	if strings.HasPrefix(args[0], "-") {
 		args = args[1:]
 	}
-	method := http.MethodGet
 	if len(args) > 2 {
 		method = http.MethodPost
 	}

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
@@ -43,16 +42,6 @@ type Listing struct {
 	// partitions holds each file's partition values, and columns those of the Delta tables.
 	partitions []map[string]string
 	columns    []string
-}
-
-// Modified returns when the newest file was written, or the zero time.
-func (l *Listing) Modified() (last time.Time) {
-	for _, object := range l.Objects {
-		if object.Modified.After(last) {
-			last = object.Modified
-		}
-	}
-	return last.UTC()
 }
 
 // List finds the data files at a location. If marker names a file, that must be beside them.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/engine/dataset"
@@ -47,8 +46,7 @@ func (j job) build(ctx context.Context) (task.Report, error) {
 		run = b.check
 	}
 	report, err := run(ctx)
-	data, _ := b.plan.Files()
-	report.Revision, report.DataTime = b.plan.Revision, lastModified(data)
+	report.Revision, report.DataTime = b.plan.Revision, b.plan.Written()
 	return report, err
 }
 
@@ -139,15 +137,6 @@ func (b *build) AfterEvaluation(ctx context.Context, m *model.Model, manifest *r
 	}
 	manifest.Operator, err = json.Marshal(record)
 	return err
-}
-
-func lastModified(files []store.Object) (last time.Time) {
-	for _, file := range files {
-		if file.Modified.After(last) {
-			last = file.Modified
-		}
-	}
-	return last.UTC()
 }
 
 func filesDigest(files []store.Object) string {

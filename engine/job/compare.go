@@ -25,7 +25,7 @@ func (b *build) compare(ctx context.Context, own v1alpha1.Summary, m *model.Mode
 		return &previous, c, nil
 	}
 	data, catalog := b.plan.Files()
-	c.SameData, c.SameCatalog = b.served.sameData(b.Spec.Dataset, data), b.served.sameCatalog(b.Spec.Catalog, catalog)
+	c.SameData, c.SameCatalog = b.served.sameData(b.Spec.Dataset, data) && b.plan.SameLog(b.served.manifest), b.served.sameCatalog(b.Spec.Catalog, catalog)
 
 	var err error
 	if b.served.record.Dataset == nil && !c.SameCatalog { // Kindred 0.1.0 did not count the catalogue.

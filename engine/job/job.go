@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/retention"
@@ -35,6 +36,9 @@ func Run(ctx context.Context, request task.Request, host Host) (_ task.Report, e
 		return task.Report{}, err
 	}
 	j.options.Builder = host.Version
+	if j.options.Live != nil {
+		j.options.Live.Store = j.location.Sub(task.LiveFolder)
+	}
 	return j.run(ctx)
 }
 
@@ -61,7 +65,11 @@ func (j job) run(ctx context.Context) (task.Report, error) {
 	case task.Verify:
 		return j.finished(revision.Verify(ctx, out))
 	case task.Clean:
-		removed, err := retention.Clean(ctx, j.location, retention.Policy{Keep: j.Keep, Spare: j.Spare, Accept: j.accepts})
+		policy := retention.Policy{Keep: j.Keep, Spare: j.Spare, Accept: j.accepts}
+		if j.options.Live != nil {
+			policy.Log = live.Open(j.options.Live.Store, func(problem string) { j.log("%s", problem) })
+		}
+		removed, err := retention.Clean(ctx, j.location, policy)
 		j.log("removed %d revisions: %v", len(removed), removed)
 		return task.Report{}, err
 	default:

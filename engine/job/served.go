@@ -73,12 +73,12 @@ func (s *served) sameData(dataset v1alpha1.Dataset, files []store.Object) bool {
 	for _, file := range files {
 		bytes += file.Size
 	}
-	return bytes == s.manifest.Source.Bytes && lastModified(files).Before(s.manifest.Created)
+	return bytes == s.manifest.Source.Bytes && store.LastModified(files).Before(s.manifest.Created)
 }
 
 func (s *served) sameCatalog(catalog *v1alpha1.Catalog, files []store.Object) bool {
 	if s.record.Dataset == nil {
-		return lastModified(files).Before(s.manifest.Created)
+		return store.LastModified(files).Before(s.manifest.Created)
 	}
 	was := s.record.Catalog
 	return catalog == nil || was == nil || catalog.URI != was.URI || s.record.CatalogDigest == filesDigest(files)

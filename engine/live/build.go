@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -14,6 +13,8 @@ import (
 type Mark struct {
 	Events  Cursor `json:"events"`
 	Changes Cursor `json:"changes"`
+	// Digest changes with each event and erasure. Changes of items and compaction leave it alone.
+	Digest string `json:"digest"`
 	// NewestRow is the time of the data set's own newest row, in Unix microseconds, or 0.
 	NewestRow int64 `json:"newestRow,omitempty"`
 	// Exclude lists the items that the build left out, and that no change may bring back.
@@ -52,12 +53,22 @@ func (l *Log) Input(ctx context.Context) (*Input, error) {
 		return nil, err
 	}
 	in := &Input{Mark: Mark{Events: listed.reach}, log: l}
-	in.changes, in.Changes, err = l.readChanges(ctx, false)
-	return in, err
+	if in.changes, in.Changes, err = l.readChanges(ctx, false); err != nil {
+		return nil, err
+	}
+	in.Digest = in.digest()
+	return in, nil
 }
 
-// Digest changes with each event and erasure. Changes of items and compaction leave it alone.
-func (in *Input) Digest() string {
+// LastEvent returns about when the last event was received, or the zero time.
+func (in *Input) LastEvent() time.Time {
+	if len(in.Events) == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(in.Events.newest()).UTC()
+}
+
+func (in *Input) digest() string {
 	var lines []string
 	since := in.Events.newest() - retireAfter
 	for writer, stamp := range in.Events {
@@ -72,7 +83,7 @@ func (in *Input) Digest() string {
 		}
 	}
 	slices.Sort(lines)
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, lines, erasures)))
+	return fmt.Sprintf("%x", digestOf(fmt.Sprint(lines, erasures)))
 }
 
 // Erased returns what tells the time up to which a user's rows are erased, or nil if nobody's are.

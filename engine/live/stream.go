@@ -19,8 +19,8 @@ import (
 	"kindred.dev/kindred/engine/store"
 )
 
-// Folder is the log's place within a model's location.
-const Folder = "live"
+// Folder is the log's place within a model's location, as task.LiveFolder is for the operator.
+const Folder = "live/"
 
 const (
 	// parallelRequests is how many objects are read or deleted at once.

@@ -166,7 +166,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 		}
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
-	manifest.Source.CatalogTime = p.catalog.Modified()
+	manifest.Source.CatalogTime = store.LastModified(p.catalog.Objects)
 	p.describeLive(summary, manifest)
 	manifest.Dataset = DescribeReading(o.Data.Reading, summary)
 	m, warnings, err := o.Untrained(ctx, interactions, summary, p.catalog.Files)

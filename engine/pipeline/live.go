@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"time"
 
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/fault"
@@ -47,6 +48,22 @@ func (p *Plan) listData(ctx context.Context) (err error) {
 	})
 	p.live.Input, err = log.Input(ctx)
 	return err
+}
+
+// SameLog reports whether the plan reads the live log that a revision did, or like it none.
+func (p *Plan) SameLog(other *revision.Manifest) bool {
+	if p.live == nil || other.Live == nil {
+		return other.Live == nil && (p.live == nil || len(p.live.Events) == 0)
+	}
+	return p.live.Digest == other.Live.Digest
+}
+
+// Written returns when the data set's files were last written or, if it has none, the live log's last event.
+func (p *Plan) Written() time.Time {
+	if p.live != nil && len(p.data.Files) == 0 {
+		return p.live.LastEvent()
+	}
+	return store.LastModified(p.data.Objects)
 }
 
 // readLive returns nil for a build without a log.

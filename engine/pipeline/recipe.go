@@ -62,7 +62,7 @@ func (p *Plan) recipe() string {
 func (p *Plan) dataLines() []string {
 	lines := fileLines("data", p.data)
 	if p.live != nil {
-		lines = append(lines, "live "+p.live.Digest())
+		lines = append(lines, "live "+p.live.Digest)
 	}
 	return lines
 }

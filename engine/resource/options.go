@@ -35,6 +35,9 @@ func Options(spec v1alpha1.Spec, s3 store.S3Config) (pipeline.Options, error) {
 	if spec.Catalog != nil {
 		o.Catalog = &pipeline.Catalog{URI: string(spec.Catalog.URI), Reading: catalogOptions(*spec.Catalog)}
 	}
+	if spec.Live != nil {
+		o.Live = &pipeline.Live{} // the caller knows where the log is
+	}
 	if t := spec.Tuning; t != nil {
 		o.Tuning = &tune.Options{Metric: t.Metric, Trials: int(t.Trials)}
 	}

@@ -44,6 +44,16 @@ type Object struct {
 	Modified time.Time
 }
 
+// LastModified returns when the newest of some objects was written, or the zero time.
+func LastModified(objects []Object) (last time.Time) {
+	for _, object := range objects {
+		if object.Modified.After(last) {
+			last = object.Modified
+		}
+	}
+	return last.UTC()
+}
+
 // Content is what Put stores, such as a *bytes.Reader or an *io.SectionReader.
 type Content interface {
 	io.ReaderAt

@@ -49,6 +49,17 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: More than 1% of the requests to {{ $labels.namespace }}/{{ $labels.model }} fail.
+      - alert: KindredLiveLogBehind
+        expr: max by (namespace, model) (kindred_live_lag_seconds) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A pod of {{ $labels.namespace }}/{{ $labels.model }} cannot read the live log, so it misses new events, item changes and erasures.
+      - alert: KindredLiveLogDamaged
+        expr: max by (namespace, model) (kindred_live_damaged_objects_total) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The live log of {{ $labels.namespace }}/{{ $labels.model }} has a damaged object. The pods' logs name it.
       - alert: KindredBuildsWaiting
         expr: kindred_builds{state="waiting"} > 0
         for: 2h
