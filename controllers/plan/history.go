@@ -13,7 +13,7 @@ import (
 // keepRejected is how many rejected or damaged revisions stay, beside the accepted ones.
 const keepRejected = 2
 
-const belowPopularity = "recommends no better than a list of the most popular items; try `tuning: {}` or another similarity"
+const belowPopularity = "recommends no better than a list of the most popular items; use the default ranking, check the data set's columns, and add times or a catalogue"
 
 // Entry returns a revision's entry in the history, or nil.
 func Entry(status *v1alpha1.Status, revision string) *v1alpha1.HistoryEntry {

@@ -55,7 +55,7 @@ func (f *modelFlags) addTuningFlags() {
 	f.add(
 		specFlag{"metric", "`name` of what tuning improves, such as recall@20 or rmse (default: ndcg@10)",
 			inTuning(func(t *v1alpha1.Tuning) setter { return setText(&t.Metric) }), tune.Metrics()},
-		specFlag{"trials", fmt.Sprintf("largest `number` of settings that tuning tries (default: %d)", tune.DefaultTrials),
+		specFlag{"trials", fmt.Sprintf("largest `number` of settings that tuning tries (default: %d, or %d for a blend of large data)", tune.DefaultTrials, tune.QuickTrials),
 			inTuning(func(t *v1alpha1.Tuning) setter { return setInteger(&t.Trials, 1) }), nil},
 	)
 }

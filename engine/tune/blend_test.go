@@ -29,6 +29,13 @@ func TestAChallengerNeedsAClearLead(t *testing.T) {
 	}
 }
 
+func TestOnlyALargeBlendHasFewerTrials(t *testing.T) {
+	got := []int{Options{}.budget(true, largeEvents), Options{}.budget(false, largeEvents+1), Options{}.budget(true, largeEvents+1), Options{Trials: 30}.budget(true, largeEvents+1)}
+	if want := []int{DefaultTrials, DefaultTrials, QuickTrials, 30}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestAChosenMeasureNeedsTwoSharedUsers(t *testing.T) {
 	chosen := model.Settings{Similarity: similarity.Config{Name: "tfidf"}, Ranking: model.SumRanking}
 	if got := asBlend(chosen, model.Settings{}).Similarity.String(); got != "tfidf minOverlap=2" {

@@ -14,6 +14,10 @@ import (
 // Defaults and limits.
 const (
 	DefaultTrials = 40
+	// A blend of more than largeEvents has QuickTrials by default: there a trial takes
+	// seconds, and the blend has little to gain from one more table.
+	QuickTrials   = 10
+	largeEvents   = 2_000_000
 	MaxTrials     = 1000
 	defaultLength = 10
 )
@@ -22,7 +26,7 @@ const (
 type Options struct {
 	// Metric is a name such as "recall@20" or "rmse"; the default is "ndcg@10".
 	Metric string `json:"metric,omitempty"`
-	// Trials is the most models that are scored; 0 is DefaultTrials.
+	// Trials is the most models that are scored; 0 is the default.
 	Trials int `json:"trials,omitempty"`
 }
 
@@ -58,9 +62,17 @@ func (o Options) Goal() Goal {
 	return g
 }
 
-// WithDefaults fills in what is unset, in valid options.
+// WithDefaults fills in what is unset and does not depend on the data, in valid options.
 func (o Options) WithDefaults() Options {
-	return Options{Metric: o.Goal().String(), Trials: cmp.Or(o.Trials, DefaultTrials)}
+	return Options{Metric: o.Goal().String(), Trials: o.Trials}
+}
+
+// budget returns the most trials of a search on some number of events.
+func (o Options) budget(blends bool, events int) int {
+	if blends && events > largeEvents {
+		return cmp.Or(o.Trials, QuickTrials)
+	}
+	return cmp.Or(o.Trials, DefaultTrials)
 }
 
 // Validate checks the metric and the budget.

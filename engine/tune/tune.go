@@ -78,14 +78,15 @@ func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error
 	if len(task.Values) == 0 {
 		task.Values = []matrix.Transform{train.Interactions.Transform}
 	}
-	budget := task.WithDefaults().Trials
+	blends := !goal.IsError() && task.Fixed.WithDefaults().Ranking == model.BlendRanking
+	budget := task.budget(blends, train.Log.Len())
 	s := &search{
 		space:      space{task.Fixed, task.Values, goal},
 		scorer:     scorer{raw: split, goal: goal, maxWork: task.MaxWork},
 		trialsLeft: budget, scores: map[string]*float64{}, step: progress.Start(ctx, "tune", int64(budget)),
 	}
 	defer s.step.Done()
-	run, blends := s.run, !goal.IsError() && task.Fixed.WithDefaults().Ranking == model.BlendRanking
+	run := s.run
 	if blends {
 		run = s.runForBlend
 	}

@@ -1,5 +1,5 @@
 // Reproduce prints published figures beside Kindred's, and fails if one is out
-// of tolerance. With -measures it prints a table of docs/choosing.md instead.
+// of tolerance. With -measures it prints a table of docs/quality.md instead.
 // It reads the data sets from the folder that KINDRED_DATA names.
 package main
 
