@@ -7,7 +7,7 @@ import (
 )
 
 // Memory estimates the bytes in use at the peak of a build with the default
-// measure: the ratings and their transpose, the kernel's space and the table.
+// measure: the interactions and their transpose, the kernel's space and the table.
 func Memory(r *matrix.Interactions, mode matrix.Mode, k int) int64 {
 	rows, columns, entries := r.Items.Len(), r.Users.Len(), r.ByUser.Entries()
 	if mode == matrix.UserMode {
@@ -15,7 +15,7 @@ func Memory(r *matrix.Interactions, mode matrix.Mode, k int) int64 {
 	}
 	const (
 		perEntry = 8 + 8 + 2 // both matrices, then a weight and the short rows' copies
-		perRow   = 200       // profile, rank, topk.Buffer and offsets
+		perRow   = 200       // profile, rank, candidates and offsets
 	)
 	k = min(k, rows)
 	threads := panelWorkers(columns, entries)*lineBytes*columns + parallel.Threads()*20*rows

@@ -44,12 +44,16 @@ func byteCountsPortable(panel []ByteLine, index []int32, add bool, n *Lanes) {
 
 func byteProductsPortable(panel []ByteLine, index []int32, weights []uint8, scale float64, add bool, ab *Lanes) {
 	var sums [wordsInLine][2]uint64
-	for i, column := range index {
-		line, weight := &panel[column], uint64(weights[i])
+	// Two entries at a time halve the loads and stores of the sums. An odd one is paired with weight 0.
+	for i := 0; i < len(index); i += 2 {
+		first, second, a, b := &panel[index[i]], &panel[index[min(i+1, len(index)-1)]], uint64(weights[i]), uint64(0)
+		if i+1 < len(index) {
+			b = uint64(weights[i+1])
+		}
 		for w := range sums {
-			word := binary.LittleEndian.Uint64(line[8*w:])
-			sums[w][0] += word & evenBytes * weight
-			sums[w][1] += word >> 8 & evenBytes * weight
+			x, y := binary.LittleEndian.Uint64(first[8*w:]), binary.LittleEndian.Uint64(second[8*w:])
+			sums[w][0] += x&evenBytes*a + y&evenBytes*b
+			sums[w][1] += x>>8&evenBytes*a + y>>8&evenBytes*b
 		}
 	}
 	begin(add, ab)
