@@ -19,7 +19,7 @@ import (
 	"kindred.dev/kindred/engine/recommend"
 )
 
-// readUsers reads a file with an id on each line, and perhaps a header such as user_id.
+// readUsers reads a file with an id on each line, and perhaps a header such as user_id, with notes above it.
 func readUsers(name string, r *recommend.Recommender) (ids []string, err error) {
 	file, err := os.Open(name)
 	if err != nil {
@@ -27,25 +27,29 @@ func readUsers(name string, r *recommend.Recommender) (ids []string, err error) 
 	}
 	defer file.Close()
 	reader := csv.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	reader.FieldsPerRecord, reader.LazyQuotes = 1, true
-	for {
+	reader.FieldsPerRecord, reader.LazyQuotes = -1, true
+	for anyKnown := false; ; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return ids, nil
 		} else if err != nil {
-			return nil, invalid("--users-from %s must have one id on each line, in quotes if it holds a comma: %v", name, err)
+			return nil, invalid("--users-from %s: %v", name, err)
 		}
 		id := cells[0]
-		if !utf8.ValidString(id) || strings.ContainsAny(id, "\x00\r\n") {
+		if !utf8.ValidString(id) || strings.ContainsAny(id, "\x00\r\n") || strings.Join(cells[1:], "") != "" {
 			line, _ := reader.FieldPos(0)
-			return nil, invalid("--users-from %s, line %d: %s is not one id in UTF-8", name, line, table.Quote(id))
+			return nil, invalid("--users-from %s must have one id on each line, in UTF-8 and in quotes if it holds a comma, but line %d has %s",
+				name, line, table.QuoteAll(cells))
 		}
 		if _, known := r.FindUser(id); !known {
-			if id = strings.TrimSpace(id); id == "" || ids == nil && heading.Of(id).Role == heading.User {
-				continue
-			}
+			id = strings.TrimSpace(id)
 		}
-		ids = append(ids, id)
+		switch _, known := r.FindUser(id); {
+		case !known && !anyKnown && heading.Of(id).Role == heading.User:
+			ids = nil
+		case id != "":
+			ids, anyKnown = append(ids, id), anyKnown || known
+		}
 	}
 }
 

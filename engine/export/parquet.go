@@ -3,7 +3,7 @@ package export
 import (
 	"cmp"
 	"io"
-	"slices"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -11,7 +11,7 @@ import (
 const (
 	// rowGroup bounds the memory of a Parquet writer, which holds one group at a time.
 	rowGroup = 1 << 20
-	// rowsPerWrite spreads the cost of a call to the writer.
+	// rowsPerWrite spreads the cost of a call to the writer. It divides rowGroup.
 	rowsPerWrite = 1024
 )
 
@@ -35,17 +35,25 @@ func schemaOf(columns []column) *parquet.Schema {
 }
 
 func encodeParquet(w io.Writer, columns []column, each rowSource) error {
-	writer := parquet.NewWriter(w, schemaOf(columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroup))
-	batch := make([]parquet.Row, 0, rowsPerWrite)
+	writer := parquet.NewWriter(w, schemaOf(columns), parquet.Compression(&parquet.Snappy))
+	batch, values, rows := make([]row, 0, rowsPerWrite), []parquet.Value(nil), 0
 	flush := func() error {
-		_, err := writer.WriteRows(batch)
-		batch = batch[:0]
-		return err
+		for i, out := range writer.ColumnWriters() {
+			values = values[:0]
+			for at := range batch {
+				values = columns[i].appendValues(values, i, &batch[at])
+			}
+			if _, err := out.WriteRowValues(values); err != nil {
+				return err
+			}
+		}
+		if rows, batch = rows+len(batch), batch[:0]; rows%rowGroup == 0 {
+			return writer.Flush()
+		}
+		return nil
 	}
 	err := each(func(r *row) error {
-		last := len(batch)
-		batch = batch[:last+1]
-		if batch[last] = appendValues(batch[last][:0], columns, r); len(batch) == cap(batch) {
+		if batch = append(batch, *r); len(batch) == cap(batch) {
 			return flush()
 		}
 		return nil
@@ -56,28 +64,27 @@ func encodeParquet(w io.Writer, columns []column, each rowSource) error {
 	return cmp.Or(flush(), writer.Close())
 }
 
-// appendValues appends a row's values, each with its repetition level, definition level and column.
-func appendValues(values parquet.Row, columns []column, r *row) parquet.Row {
-	values = slices.Grow(values, len(columns))
-	for i := range columns {
-		switch c := &columns[i]; c.holds {
-		case textCell:
-			values = append(values, textValue(c.text(r)).Level(0, 0, i))
-		case scoreCell:
-			values = append(values, parquet.FloatValue(r.Score).Level(0, 0, i))
-		case rankCell:
-			values = append(values, parquet.Int32Value(r.rank).Level(0, 0, i))
-		case listCell:
-			codes := c.field.Of(r.Index)
-			if len(codes) == 0 {
-				values = append(values, parquet.NullValue().Level(0, 0, i))
-			}
-			for at, code := range codes {
-				values = append(values, textValue(c.field.Values.At(code)).Level(min(at, 1), 1, i))
-			}
-		}
+// appendValues appends a row's values in column i, each with its repetition and definition level.
+func (c *column) appendValues(values []parquet.Value, i int, r *row) []parquet.Value {
+	switch c.holds {
+	case textCell:
+		return append(values, textValue(c.text(r)).Level(0, 0, i))
+	case scoreCell:
+		return append(values, parquet.FloatValue(r.Score).Level(0, 0, i))
+	case rankCell:
+		return append(values, parquet.Int32Value(r.rank).Level(0, 0, i))
+	}
+	codes := c.field.Of(r.Index)
+	if len(codes) == 0 {
+		return append(values, parquet.NullValue().Level(0, 0, i))
+	}
+	for at, code := range codes {
+		values = append(values, textValue(c.field.Values.At(code)).Level(min(at, 1), 1, i))
 	}
 	return values
 }
 
-func textValue(text string) parquet.Value { return parquet.ByteArrayValue([]byte(text)) }
+// textValue shares the text's bytes, which the writer only reads.
+func textValue(text string) parquet.Value {
+	return parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text)))
+}
