@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sort"
 
-	"kindred.dev/kindred/engine/events"
-	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/selection"
 )
@@ -54,74 +52,44 @@ type exampleRow struct {
 	entry, end int32
 }
 
-// makeExamples scores the cases with r, for lists with or without repeats. Cases whose targets
-// cannot be in such a list are left out.
-func makeExamples(ctx context.Context, d Data, r *Ranker, main MainTable, cases []fitCase, repeats bool) ([]example, error) {
-	items := len(r.model.Items)
-	cumulative, total := make([]float64, items), 0.0
-	for item, base := range r.profiles[0]().bases {
+// examples scores the cases with the trial's weights, for lists with or without repeats. Cases whose
+// targets cannot be in such a list are left out.
+func (t *trial) examples(ctx context.Context, repeats bool) ([]example, error) {
+	r, items := t.ranker(), len(t.model.Items)
+	// Half of the draws go by the base. The rest are uniform, so that the fit sees any kind of item that it raises.
+	var total float64
+	for _, base := range r.profiles[0]().bases {
 		total += float64(base)
-		cumulative[item] = total
 	}
-	examples := make([]example, len(cases))
-	err := parallel.Each(ctx, len(cases), 16, func() func(int) {
+	cumulative := make([]float64, items+1)
+	for item, base := range r.profiles[0]().bases {
+		cumulative[item+1] = cumulative[item] + (float64(base)+total/float64(items))*float64(1-t.model.Items[item][itemUnsold])
+	}
+	examples := make([]example, len(t.split.cases))
+	err := parallel.Each(ctx, len(examples), 16, func() func(int) {
 		m := &exampleMaker{selection: selection.New(items), cumulative: cumulative, columns: make([]uint8, items), source: rand.NewPCG(0, 0)}
 		return func(i int) {
-			c := &cases[i]
-			m.selection.Open.Fill(items)
-			if !repeats {
-				closeSeen(m.selection, d.Rules, &c.known)
+			c := &t.split.cases[i]
+			if targets := t.open(m.selection, c, repeats); len(targets) > 0 {
+				q := r.Query(t.userOf(c), repeats)
+				defer q.Release()
+				m.source.Seed(uint64(i), 2)
+				examples[i] = m.example(q, targets)
 			}
-			targets := slices.DeleteFunc(slices.Clone(c.targets), func(item int32) bool { return !m.selection.Open.Has(item) })
-			if len(targets) == 0 {
-				return
-			}
-			q := r.Query(c.userOf(d, main), repeats)
-			defer q.Release()
-			m.source.Seed(uint64(i), 2)
-			examples[i] = m.example(q, targets)
 		}
 	})
 	return slices.DeleteFunc(examples, func(e example) bool { return e.targets == 0 }), err
 }
 
-func (c *fitCase) userOf(d Data, main MainTable) *User {
-	user := User{Stored: c.stored, Sent: c.sent, Row: d.Interactions.ByUser.Row(c.user)}
-	if main.Nearest != nil {
-		user.Neighbours = main.Nearest(c.user, rowOf(user))
-	}
-	return &user
-}
-
-// rowOf returns the entries of a user's row that their events have.
-func rowOf(user User) (row matrix.Row) {
-	items := slices.Concat(user.Stored.Items, user.Sent.Items)
-	slices.Sort(items)
-	for _, item := range slices.Compact(items) {
-		if value, ok := user.Row.Find(item); ok {
-			row.Index, row.Values = append(row.Index, item), append(row.Values, value)
-		}
-	}
-	return row
-}
-
 type exampleMaker struct {
 	selection *selection.Selection
-	// cumulative holds the running sum of the items' bases.
+	// cumulative holds where each item's stretch of the sampling distribution starts, and then their end.
 	cumulative []float64
 	// columns holds each candidate's place plus one, and is 0 between examples.
 	columns  []uint8
 	source   *rand.PCG
 	personal []int32
 	scratch  example
-}
-
-func closeSeen(s *selection.Selection, rules *events.Rules, h *events.History) {
-	for i, item := range h.Items {
-		if rules.Kind(h.Kind(i)).Seen {
-			s.Open.Remove(item)
-		}
-	}
 }
 
 func (m *exampleMaker) example(q *Query, targets []int32) example {
@@ -195,9 +163,9 @@ func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
 	}
 	stride = m.cumulative[len(m.cumulative)-1] / otherCandidates
 	for i, start := 0, random.Float64(); i < otherCandidates; i++ {
-		item := int32(min(sort.SearchFloat64s(m.cumulative, (start+float64(i))*stride), len(m.cumulative)-1))
+		item := int32(max(0, sort.SearchFloat64s(m.cumulative[:len(m.cumulative)-1], (start+float64(i))*stride)-1))
 		if s.Open.Has(item) && !q.Personal(item) {
-			add(item, max(1, stride/float64(q.ranker.profiles[0]().bases[item])))
+			add(item, max(1, stride/(m.cumulative[item+1]-m.cumulative[item])))
 		}
 	}
 }

@@ -12,7 +12,7 @@ const (
 	itemUsers = iota
 	// itemUsersSquared lets the effect of popularity bend.
 	itemUsersSquared
-	// itemUnsold is 1 if nobody has liked the item.
+	// itemUnsold is 1 if nobody has liked the item. Its popularity is then that of one like.
 	itemUnsold
 	// itemApproval is the logarithm of the share of its users who liked it.
 	itemApproval
@@ -84,7 +84,7 @@ func describeItems(counts []itemCounts) []ItemFeatures {
 	items := make([]ItemFeatures, len(counts))
 	for i, c := range counts {
 		f, users := &items[i], float64(c.users)
-		f[itemUsers] = float32(math.Log(users+smoothing) - typical)
+		f[itemUsers] = float32(math.Log(max(1, users)+smoothing) - typical)
 		f[itemUsersSquared] = f[itemUsers] * f[itemUsers] / 8
 		f[itemUnsold] = float32(1 - min(1, c.users))
 		f[itemApproval] = log32((users + smoothing/4) / (float64(c.judges) + smoothing/4))

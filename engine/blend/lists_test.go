@@ -205,6 +205,20 @@ func TestTheFitLearnsOrderTrendAndRepeats(t *testing.T) {
 	}
 }
 
+// Before the fit's cut-off, the items that are launched later look unsold. They must not vouch for those that never sell.
+func TestLaunchesDoNotRaiseUnsoldItems(t *testing.T) {
+	data, catalog := shop(4)
+	for user := range 1200 {
+		data += fmt.Sprintf(" u%d,launch%d,%d", user, user%10, 1_700_000_000+199*86_400+user)
+	}
+	r := build(t, data, catalog)
+	for _, result := range list(t, r, "", "", options{N: 100}) {
+		if r.Model().Interactions.ByItem().Size(result.Index) == 0 {
+			t.Fatalf("a stranger gets the unsold item %s", ids(r, []recommend.Result{result}))
+		}
+	}
+}
+
 func TestThreadsAndRowOrderChangeNoBit(t *testing.T) {
 	data, catalog := shop(2)
 	rows := strings.Fields(data)

@@ -155,10 +155,11 @@ func TestGradientEqualsFiniteDifferences(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	examples, err := makeExamples(t.Context(), d, trial.ranker(), trial.main, trial.split.cases[:20], true)
+	examples, err := trial.examples(t.Context(), true)
 	if err != nil || len(examples) < 20 {
 		t.Fatal(len(examples), err)
 	}
+	examples = examples[:20]
 	loss := func(w Weights) (sum float64) {
 		var l likelihood
 		for i := range examples {

@@ -102,7 +102,7 @@ func fitWeights(ctx context.Context, d Data, o Options) (weights [2]Weights, sum
 func fitTrials(ctx context.Context, trials []*trial, repeats bool) (Weights, error) {
 	var all []example
 	for _, t := range trials {
-		examples, err := makeExamples(ctx, t.data, t.ranker(), t.main, t.split.cases, repeats)
+		examples, err := t.examples(ctx, repeats)
 		if err != nil {
 			return Weights{}, err
 		}
@@ -112,7 +112,27 @@ func fitTrials(ctx context.Context, trials []*trial, repeats bool) (Weights, err
 		return defaultWeights(), nil
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	return fit(ctx, all)
+	fitted, err := fit(ctx, all)
+	if err != nil {
+		return fitted, err
+	}
+	// The fit saw only a sample of each case's candidates, so whole lists have the last word.
+	// The defaults must win by more than twice the noise of a count.
+	before, after := hitsWith(trials, defaultWeights(), repeats), hitsWith(trials, fitted, repeats)
+	if before-after > 2*math.Sqrt(before) {
+		return defaultWeights(), nil
+	}
+	return fitted, nil
+}
+
+func hitsWith(trials []*trial, w Weights, repeats bool) (hits float64) {
+	for _, t := range trials {
+		start := t.model.Weights
+		t.model.Weights = [2]Weights{w, w}
+		hits += float64(t.hits(repeats))
+		t.model.Weights = start
+	}
+	return hits
 }
 
 // countCases also counts those with a target that the user had before.

@@ -32,8 +32,8 @@ func defaultWeights() Weights {
 	}
 	w.Signals[Next][entryPlace], w.Signals[Near][entryPlace] = -1, -0.5
 	w.Signals[Repeat][entryCount] = 1
-	w.Multiplier = ItemFeatures{itemApproval: 1, itemTrend + 1: 0.2}
-	w.Base = ItemFeatures{itemUsers: 0.7, itemApproval: 1, itemTrend + 1: 0.5}
+	w.Multiplier = ItemFeatures{itemUnsold: -0.5, itemApproval: 1, itemTrend + 1: 0.2}
+	w.Base = ItemFeatures{itemUsers: 0.7, itemUnsold: -1, itemApproval: 1, itemTrend + 1: 0.5}
 	w.BaseScale[historyBias] = -3.5
 	w.Sharpness[historyBias] = 0.3
 	return w
