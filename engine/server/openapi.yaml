@@ -561,6 +561,8 @@ components:
             from: {type: string, format: date-time, description: The cut-off of a split by date.}
             sampled: {type: boolean, description: The model that was measured had learnt from only some of the users.}
             notes: {type: array, items: {type: string}}
+        notEvaluated: {type: string, description: Why there is no evaluation.}
+        tuned: {type: boolean, description: A search chose some of the settings.}
         blend:
           type: object
           description: Under ranking by blend, how it was fitted.

@@ -1,12 +1,9 @@
 package server
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"encoding/json"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,16 +16,8 @@ import (
 	"kindred.dev/kindred/engine/revision"
 )
 
-var (
-	//go:embed openapi.yaml
-	openAPIText []byte
-	//go:embed explorer/index.html
-	explorerHTML string
-	//go:embed explorer/style.css
-	explorerStyle string
-	//go:embed explorer/app.js
-	explorerScript string
-)
+//go:embed openapi.yaml
+var openAPIText []byte
 
 var openAPIJSON = sync.OnceValues(func() ([]byte, error) {
 	var document map[string]any
@@ -37,25 +26,6 @@ var openAPIJSON = sync.OnceValues(func() ([]byte, error) {
 	}
 	return json.Marshal(document)
 })
-
-// explorerPage is one document, with the policy that lets it run its own script and reach only this server.
-var explorerPage = sync.OnceValues(func() (page, policy string) {
-	hash := func(text string) string {
-		sum := sha256.Sum256([]byte(text))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-	}
-	page = strings.NewReplacer("<style>", "<style>"+explorerStyle, "<script>", "<script>"+explorerScript).Replace(explorerHTML)
-	return page, "default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
-		"style-src " + hash(explorerStyle) + "; script-src " + hash(explorerScript)
-})
-
-func (c *call) explorer() error {
-	page, policy := explorerPage()
-	c.w.Header().Set("Content-Security-Policy", policy)
-	c.contentType = []string{"text/html; charset=utf-8"}
-	c.reply.raw(page)
-	return nil
-}
 
 func (c *call) openAPI() error {
 	document, err := openAPIJSON()
@@ -95,14 +65,16 @@ func (c *call) modelCard() error {
 		Revision string    `json:"revision"`
 		Created  time.Time `json:"created"`
 		revision.Counts
-		Settings   model.Settings    `json:"settings"`
-		Dataset    map[string]string `json:"dataset"`
-		Scale      matrix.Scale      `json:"scale"`
-		Evaluation *quality.Result   `json:"evaluation,omitempty"`
-		Blend      *blend.Summary    `json:"blend,omitempty"`
-		Fields     []string          `json:"fields"`
-		Trending   bool              `json:"trending"`
-		ListUsers  bool              `json:"listUsers"`
-		Live       bool              `json:"live,omitempty"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers, c.live != nil})
+		Settings     model.Settings    `json:"settings"`
+		Tuned        bool              `json:"tuned,omitempty"`
+		Dataset      map[string]string `json:"dataset"`
+		Scale        matrix.Scale      `json:"scale"`
+		Evaluation   *quality.Result   `json:"evaluation,omitempty"`
+		NotEvaluated string            `json:"notEvaluated,omitempty"`
+		Blend        *blend.Summary    `json:"blend,omitempty"`
+		Fields       []string          `json:"fields"`
+		Trending     bool              `json:"trending"`
+		ListUsers    bool              `json:"listUsers"`
+		Live         bool              `json:"live,omitempty"`
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.Tuned, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.NotEvaluated, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers, c.live != nil})
 }

@@ -123,7 +123,7 @@ func (b *Tab) Screenshot(name string) {
 func (b *Tab) Until(condition string, args ...any) {
 	b.Helper()
 	const prelude = "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"
-	_, err := chromedp.Run(b.ctx, chromedp.PollFunction[bool]("(...args) => {"+prelude+"return "+condition+"}", chromedp.WithPollingArgs(args...),
+	_, err := chromedp.Run(b.ctx, chromedp.PollFunction[bool]("(...args) => {"+prelude+"return Boolean("+condition+")}", chromedp.WithPollingArgs(args...),
 		chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(time.Minute)))
 	if err != nil {
 		page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
