@@ -114,6 +114,8 @@ func (m *CSR) Transpose() *CSR {
 		}
 		t.Offsets[column+1] = at
 	}
+	// Clicks and purchases are all 1, and then the values need not move.
+	unary := !slices.ContainsFunc(m.Values, func(value float32) bool { return value != 1 })
 	parallel.Run(parts, func(part int) {
 		// One array at a time halves the places being written, which then fit the cache.
 		next, index, values := next[part], t.Index, t.Values
@@ -122,6 +124,11 @@ func (m *CSR) Transpose() *CSR {
 				index[next[column]] = i
 				next[column]++
 			}
+		}
+		if unary {
+			from, to := len(values)*part/parts, len(values)*(part+1)/parts
+			copy(values[from:to], m.Values[from:to])
+			return
 		}
 		for i := cuts[part+1] - 1; i >= cuts[part]; i-- {
 			row := m.Row(i)

@@ -11,13 +11,13 @@ import (
 
 func TestTransposeHoldsEveryEntryInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	// The last is large enough for several threads.
-	for _, shape := range [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {40, 7}, {900, 300}} {
+	// The last two are large enough for several threads, and the very last is unary.
+	for _, shape := range [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {40, 7}, {900, 300}, {901, 300}} {
 		m := &matrix.CSR{Width: shape[1]}
 		for range shape[0] {
 			var row matrix.Row
 			for _, column := range random.Perm(m.Width)[:random.IntN(m.Width+1)] {
-				row.Index, row.Values = append(row.Index, int32(column)), append(row.Values, random.Float32())
+				row.Index, row.Values = append(row.Index, int32(column)), append(row.Values, max(random.Float32(), float32(shape[0]/901)))
 			}
 			m.Append(row)
 		}
