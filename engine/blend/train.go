@@ -18,13 +18,17 @@ type Options struct {
 	Main func(context.Context, *matrix.Interactions) (MainTable, error)
 	// MaxWork bounds each table, as in neighbours.Options.
 	MaxWork float64
+	// Earlier, unless nil, has tables of the same interactions, which need not be built again.
+	Earlier *Model
 }
 
 // Train builds a model. Its weights are fitted with tables of the earlier events, to predict the
 // later ones, and are then used with tables of all the events.
 func Train(ctx context.Context, d Data, o Options) (*Model, error) {
 	step := progress.Start(ctx, "fit", 0)
-	weights, summary, err := fitWeights(progress.With(ctx, nil), d, o)
+	fitting := o
+	fitting.Earlier = nil // its tables have seen the later events
+	weights, summary, err := fitWeights(progress.With(ctx, nil), d, fitting)
 	if step.Done(); err != nil {
 		return nil, err
 	}
@@ -50,7 +54,11 @@ func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]W
 		wanted[signal] = weights[0].Signals[signal][entryBias] != off
 	}
 	m := &Model{Items: describeItems(l.counts), Weights: weights}
-	m.Tables, err = buildAll(ctx, d, l, wanted, o.MaxWork)
+	if o.Earlier.builtAll(wanted) {
+		m.Tables, err = o.Earlier.withAlike(ctx, d, l)
+	} else {
+		m.Tables, err = buildAll(ctx, d, l, wanted, o.MaxWork)
+	}
 	for signal := range m.Tables {
 		if !wanted[signal] {
 			m.Tables[signal] = nil

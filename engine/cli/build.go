@@ -110,7 +110,9 @@ func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool)
 	if err := fault.Ignore(err, fault.NotFound, fault.DamagedRevision, revision.NewerFormat); err != nil {
 		return nil, false, err
 	}
-	plan.Follow(earlier)
+	if plan.Follow(earlier); !force {
+		plan.ReuseTables(out)
+	}
 	defer collectOften()()
 	manifest, err = plan.Build(cmd.Context(), out)
 	return manifest, false, err

@@ -82,6 +82,7 @@ func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
 	}
 	if b.served != nil {
 		b.plan.Follow(b.served.manifest)
+		b.plan.ReuseTables(b.served.store)
 	}
 	b.memory = &memoryWatch{revision: b.plan.Revision, options: b.options, outer: ctx}
 	ctx = progress.With(ctx, b.memory)

@@ -97,8 +97,8 @@ func (in *Input) Erased() func(user string) (through int64, erased bool) {
 	}
 }
 
-// Read returns the events in the order of their arrival, each with a time, but for duplicates
-// and those of erased users. It then compacts the log, which takes those out of it too.
+// Read returns the events in the order of their arrival, each with a time, but for duplicates and those
+// of erased users. It then compacts the log. Duplicates stay there, since a revision may have been built with any one.
 func (in *Input) Read(ctx context.Context) ([]events.Event, error) {
 	var all slab
 	listed, err := in.log.events.list(ctx)
@@ -109,11 +109,10 @@ func (in *Input) Read(ctx context.Context) ([]events.Event, error) {
 		return nil, err
 	}
 	slices.SortFunc(all.records, oldestFirst)
-	read, ids, duplicates := make([]events.Event, 0, len(all.records)), map[digest]bool{}, map[position]bool{}
+	read, ids := make([]events.Event, 0, len(all.records)), map[digest]bool{}
 	for _, r := range all.records {
 		event, id := r.event()
 		if id != "" && ids[asDigest(id)] {
-			duplicates[r.position()] = true
 			continue
 		}
 		if ids[asDigest(id)] = true; !in.changes.erases(r) {
@@ -121,7 +120,8 @@ func (in *Input) Read(ctx context.Context) ([]events.Event, error) {
 			read = append(read, event)
 		}
 	}
-	return read, in.log.compact(ctx, func(r record) bool { return !duplicates[r.position()] }, func(record) bool { return true })
+	keep := func(record) bool { return true }
+	return read, in.log.compact(ctx, keep, keep)
 }
 
 // compact drops the changes that were replaced, the events that were erased, and all that the two functions refuse.

@@ -91,7 +91,6 @@ func (s *stream) compact(ctx context.Context, keep func(record) bool) error {
 	// Both the stamps and the store's clock must say that a writer is long silent.
 	cursor := maps.Clone(l.reach)
 	cursor.join(Cursor{retired: min(cursor.newest(), written) - retireAfter})
-	changed := len(replaced) > 1 || len(l.checkpoints) == 0
 	write := func(w io.Writer) error {
 		out := bufio.NewWriter(w) // Flush reports the first error of a write
 		for _, writer := range slices.Sorted(maps.Keys(cursor)) {
@@ -100,8 +99,6 @@ func (s *stream) compact(ctx context.Context, keep func(record) bool) error {
 		err := s.scan(ctx, l, nil, l.reach, func(r record) error {
 			if keep(r) {
 				_, _ = out.Write(r)
-			} else {
-				changed = true
 			}
 			return nil
 		})
@@ -109,9 +106,6 @@ func (s *stream) compact(ctx context.Context, keep func(record) bool) error {
 		return errors.Join(err, out.Flush())
 	}
 	return store.Spool(write, func(content store.Content) error {
-		if !changed {
-			return nil
-		}
 		key := fmt.Sprintf("%scheckpoint-%016x%016x.kindred", s.folder, rand.Uint64(), rand.Uint64()) //nolint:gosec // It need only be unique.
 		if err := s.store.Put(ctx, key, content); err != nil {
 			return err

@@ -30,7 +30,7 @@ func (m *Model) Transformed(t matrix.Transform) *Model {
 
 // Suit refuses a ranking that would give every item the same score on some data.
 func (s Settings) Suit(r *matrix.Interactions) error {
-	if s.Ranking != PredictionRanking {
+	if s.Ranking != PredictionRanking || r.ByUser.Entries() == 0 { // a model of live events starts empty
 		return nil
 	}
 	if values := matrix.ScaleOf(r.ByUser.Values); values.Min == values.Max {

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 
+	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/similarity"
@@ -17,6 +18,8 @@ type Options struct {
 	MinK int
 	// Build, unless nil, takes the place of neighbours.Build.
 	Build TableBuilder
+	// EarlierBlend is as blend.Options.Earlier.
+	EarlierBlend *blend.Model
 }
 
 // TableBuilder is a function like neighbours.Build.

@@ -76,8 +76,10 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, *revision.Manifest, err
 		return nil, nil, err
 	}
 	done := timeStep(&manifest.Seconds.Neighbours)
-	if m.Table, err = p.trainer(m).TrainTable(ctx, m.Settings); err != nil {
-		return nil, nil, err
+	if m.Table == nil {
+		if m.Table, err = model.NewTrainer(m, model.Options{MaxWork: p.options.MaxWork}).TrainTable(ctx, m.Settings); err != nil {
+			return nil, nil, err
+		}
 	}
 	done()
 	manifest.Describe(m)
@@ -85,6 +87,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, *revision.Manifest, err
 }
 
 // prepare takes every step that comes before the main table, in one pod or in many.
+// The model has that table too, if an earlier revision had it.
 func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, error) {
 	o := p.options
 	manifest := &revision.Manifest{Summary: p.summary, Builder: o.Builder, Previous: o.Previous}
@@ -111,17 +114,19 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 			return nil, nil, err
 		}
 	}
+	options := model.Options{MaxWork: o.MaxWork}
+	if earlier, err := p.earlierTables(ctx, m); err != nil {
+		return nil, nil, err
+	} else if earlier != nil {
+		m.Table, options.EarlierBlend, manifest.TablesFrom = earlier.Table, earlier.Blend, p.earlier.Revision
+	}
 	if m.Settings.Ranking != model.BlendRanking {
 		m.Log = nil
 		return m, manifest, nil
 	}
 	defer timeStep(&manifest.Seconds.Blend)()
-	m.Blend, err = p.trainer(m).TrainBlend(ctx, m.Settings)
+	m.Blend, err = model.NewTrainer(m, options).TrainBlend(ctx, m.Settings)
 	return m, manifest, err
-}
-
-func (p *Plan) trainer(data *model.Model) *model.Trainer {
-	return model.NewTrainer(data, model.Options{MaxWork: p.options.MaxWork})
 }
 
 // evaluate gives the manifest the model's figures, or else the reason why it has none.
@@ -166,7 +171,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 		}
 	}
 	manifest.Source = revision.Source{URI: o.Data.URI, Files: summary.Files, Bytes: summary.Bytes, Reading: summary.Reading, Warnings: summary.Warnings}
-	manifest.Source.CatalogTime = store.LastModified(p.catalog.Objects)
+	manifest.Source.Digest, manifest.Source.CatalogTime = p.sourceDigest(), store.LastModified(p.catalog.Objects)
 	p.describeLive(summary, manifest)
 	manifest.Dataset = DescribeReading(o.Data.Reading, summary)
 	m, warnings, err := o.Untrained(ctx, interactions, summary, p.catalog.Files)

@@ -25,6 +25,8 @@ type Plan struct {
 	summary revision.Summary
 	// earlier is the revision that this one follows, if any.
 	earlier *revision.Manifest
+	// earlierStore, unless nil, holds it.
+	earlierStore store.Store
 }
 
 // NewPlan lists the data set and the catalogue, and reads neither. It fails with

@@ -15,7 +15,7 @@ import (
 
 // Prepare reads, tunes, evaluates and fits the blend, and leaves a draft in out for the shards,
 // unless a whole one is there. It returns a manifest only if no shard is needed:
-// a duplicate Job has published meanwhile, or only the data of a revision was damaged.
+// a duplicate Job has published meanwhile, the table is an earlier revision's, or only the data of a revision was damaged.
 func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest, error) {
 	draft, err := revision.ReadDraft(ctx, out)
 	if err == nil && draft.Manifest.Revision == p.Revision {
@@ -29,6 +29,10 @@ func (p *Plan) Prepare(ctx context.Context, out store.Store) (*revision.Manifest
 	m, manifest, err := p.prepare(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if m.Table != nil {
+		manifest.Describe(m)
+		return manifest, revision.Write(ctx, out, m, manifest, exports(ctx, m, manifest.Revision, p.options.Exports)...)
 	}
 	if err := revision.WriteDraft(ctx, out, m, manifest); err != nil {
 		return nil, err

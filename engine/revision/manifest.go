@@ -60,6 +60,8 @@ type Manifest struct {
 	Live *live.Mark `json:"live,omitempty"`
 	// NotEvaluated says why there is no Evaluation.
 	NotEvaluated string `json:"notEvaluated,omitempty"`
+	// TablesFrom names the revision of the same interactions whose tables were reused, if any.
+	TablesFrom string `json:"tablesFrom,omitempty"`
 	// Tuned says that a search chose some of the settings.
 	Tuned bool `json:"tuned,omitempty"`
 	// Previous is the revision that was served when this one was built.

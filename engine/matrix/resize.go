@@ -20,3 +20,22 @@ func (m *CSR) Padded(rows, width int) *CSR {
 	}
 	return &CSR{Width: width, Offsets: PadOffsets(m.Offsets, rows), Index: m.Index, Values: m.Values}
 }
+
+// Renumbered returns a copy of a square table of some ids, as a table of others. Those must
+// include every id that has an entry or is one.
+func (m *CSR) Renumbered(from, to IDs) *CSR {
+	places := make([]int32, from.Len())
+	next := &CSR{Width: to.Len(), Offsets: make([]int64, to.Len()+1), Index: make([]int32, len(m.Index)), Values: slices.Clone(m.Values)}
+	for i := range int32(from.Len()) {
+		if place, found := to.Find(from.At(i)); found {
+			places[i], next.Offsets[place+1] = place, int64(m.Size(i))
+		}
+	}
+	for row := range to.Len() {
+		next.Offsets[row+1] += next.Offsets[row]
+	}
+	for e, i := range m.Index {
+		next.Index[e] = places[i]
+	}
+	return next
+}

@@ -1,0 +1,34 @@
+package blend
+
+import (
+	"context"
+	"slices"
+
+	"kindred.dev/kindred/engine/matrix"
+)
+
+// WithoutCatalog returns what Options.Earlier needs of m: a copy of each table that owes nothing to the catalogue.
+func (m *Model) WithoutCatalog(copyOf func(*matrix.CSR) *matrix.CSR) *Model {
+	earlier := &Model{Weights: m.Weights}
+	for signal, table := range m.Tables[:Alike] {
+		if table != nil {
+			earlier.Tables[signal] = copyOf(table)
+		}
+	}
+	return earlier
+}
+
+// builtAll reports whether m, which may be nil, was built with every wanted table of interactions.
+func (m *Model) builtAll(wanted signalSet) bool {
+	return m != nil && !slices.ContainsFunc([]Signal{Together, Learned, Next, Near, TwoSteps}, func(s Signal) bool {
+		return wanted[s] && m.Weights[0].Signals[s][entryBias] == off
+	})
+}
+
+// withAlike returns m's tables, and that of a catalogue.
+func (m *Model) withAlike(ctx context.Context, d Data, l *likes) (tables [Tables]*matrix.CSR, err error) {
+	if tables = m.Tables; d.Catalog != nil {
+		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts)
+	}
+	return tables, err
+}
