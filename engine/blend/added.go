@@ -42,7 +42,7 @@ func (m *Model) Padded(byItem *matrix.CSR) *Model {
 func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, some []int32) (*matrix.CSR, error) {
 	among := func(item int32) bool { _, found := slices.BinarySearch(some, item); return found }
 	// The cosine is symmetric, so an item's long row tells in whose rows it belongs.
-	long, err := alikeRows(ctx, c, countUsers(byItem), among, max(tableK, maxAddedEntries/(2*len(some))))
+	long, err := alikeTable(ctx, c, countUsers(byItem), among, max(tableK, maxAddedEntries/(2*len(some))))
 	if err != nil {
 		return nil, err
 	}

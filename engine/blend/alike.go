@@ -13,28 +13,22 @@ import (
 )
 
 const (
-	// alikeWork bounds the pairs of items that are compared, unless that leaves an item fewer than minAlikeCandidates.
-	alikeWork          = 1e8
-	minAlikeCandidates = 500
+	// alikeWork bounds the pairs of items that are compared, unless that leaves fewer than candidatesPerPlace for each place of a row.
+	alikeWork, candidatesPerPlace = 5e7, 5
 	// maxTerms bounds the terms of an item.
 	maxTerms = 64
 )
 
 // alikeTable holds squared cosines, which set close matches further apart from loose ones.
-// It gives each item its nearest established items and its nearest new ones, so that
+// It gives each wanted item its k nearest established items and its k nearest new ones, so that
 // neither kind crowds out the other. In a large catalogue, an item is compared with those that
 // share its rarest terms, and of a common term only with its champion list: the items in which
 // the term weighs most.
-func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts) (*matrix.CSR, error) {
-	return alikeRows(ctx, c, counts, func(int32) bool { return true }, tableK)
-}
-
-// alikeRows gives the wanted items their k nearest of each kind.
-func alikeRows(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wanted func(item int32) bool, k int) (*matrix.CSR, error) {
+func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wanted func(item int32) bool, k int) (*matrix.CSR, error) {
 	terms := weighTerms(termsOf(c, len(counts)))
 	isNew := NewItems(len(counts), func(item int32) int { return int(counts[item].users) })
 	champions := [2]*matrix.CSR{championLists(terms, counts, isNew, false), championLists(terms, counts, isNew, true)}
-	budget := max(minAlikeCandidates, alikeWork/max(1, 2*len(counts)))
+	budget := max(candidatesPerPlace*k, alikeWork/max(1, 2*len(counts)))
 	// Items with the same terms tie, and the more popular should come first.
 	tieBreak := make([]float32, len(counts))
 	for item, c := range counts {

@@ -65,6 +65,9 @@ type Data struct {
 	Rules *events.Rules
 	// Catalog may be nil.
 	Catalog *catalog.Catalog
+
+	// soldOnly spares the rows of unsold items, which a fit has little use for.
+	soldOnly bool
 }
 
 // Model is a fitted blend. Like a matrix, it can be mapped from disk and used in place.

@@ -23,6 +23,12 @@ const (
 	learnedItems = 5000
 )
 
+// fullRowK is the length of a table's rows where even rare items fill theirs. It keeps a large catalogue's table small.
+func fullRowK(rows int) int {
+	const maxEntries, minK = 20_000_000, 20
+	return min(tableK, max(minK, maxEntries/max(1, rows)))
+}
+
 // signalSet says which signals are wanted.
 type signalSet [personal]bool
 
@@ -55,7 +61,8 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 		}
 	}
 	if d.Catalog != nil {
-		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts)
+		hasRow := func(item int32) bool { return l.counts[item].users > 0 || !d.soldOnly }
+		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts, hasRow, fullRowK(4*len(l.counts)))
 	}
 	return tables, err
 }
@@ -173,7 +180,7 @@ func square(ctx context.Context, table *matrix.CSR) (*matrix.CSR, error) {
 					a.add(other, float32(first.Values[e]*second.Values[f]))
 				}
 			}
-			rows[0] = a.best(item, tableK, func(_ int32, sum float32) float32 { return sum })
+			rows[0] = a.best(item, fullRowK(table.Rows()), func(_ int32, sum float32) float32 { return sum })
 		}
 	})
 	return tables[0], err

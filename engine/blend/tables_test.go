@@ -111,7 +111,7 @@ func TestAlikeEqualsItsDefinition(t *testing.T) {
 		}
 		field.Offsets = append(field.Offsets, int64(len(field.Codes)))
 	}
-	table, err := alikeTable(t.Context(), &catalog.Catalog{Fields: []catalog.Field{field}}, counts)
+	table, err := alikeTable(t.Context(), &catalog.Catalog{Fields: []catalog.Field{field}}, counts, func(int32) bool { return true }, tableK)
 	if err != nil {
 		t.Fatal(err)
 	}

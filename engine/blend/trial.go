@@ -22,6 +22,7 @@ type trial struct {
 }
 
 func newTrial(ctx context.Context, d Data, s split, o Options) (t *trial, err error) {
+	d.soldOnly = true
 	t = &trial{data: d, split: s}
 	if t.model, err = build(ctx, d, s.earlier, s.rules.Newest, [2]Weights{defaultWeights(), defaultWeights()}, o); err != nil {
 		return nil, err
