@@ -185,7 +185,7 @@ type Tuning struct {
 	// +optional
 	Metric string `json:"metric,omitempty"`
 
-	// The most settings to try. Default: 40.
+	// The most settings to try. Default: 40, or 10 for a blend of large data.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000
 	// +optional

@@ -2991,7 +2991,8 @@ spec:
                     maxLength: 32
                     type: string
                   trials:
-                    description: 'The most settings to try. Default: 40.'
+                    description: 'The most settings to try. Default: 40, or 10 for
+                      a blend of large data.'
                     format: int32
                     maximum: 1000
                     minimum: 1
