@@ -63,7 +63,7 @@ func TestTuningShowsItsChoice(t *testing.T) {
 // The dashboard and the alerts ask only for metrics that exist.
 func TestMonitoring(t *testing.T) {
 	t.Parallel()
-	m, _ := newTenant(t).serve("")
+	m, _ := newTenant(t).serve("live: {}")
 	var exposed string
 	for _, service := range []client.ObjectKey{m.key(), {Namespace: "kindred-system", Name: "kindred-operator"}} {
 		metrics, err := get(m.address(service) + "/metrics")
