@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 )
 
 // The suites in this file run benchmarks that live beside their packages, and
@@ -35,12 +36,12 @@ func defaultModels(ctx context.Context) (folders []string, err error) {
 	return folders, nil
 }
 
-func serving(ctx context.Context) error {
+func serving(ctx context.Context, flags ...string) error {
 	models, err := defaultModels(ctx)
 	if err != nil {
 		return err
 	}
-	return goCommand(ctx, append([]string{"run", "./hack/bench/serving", "-kindred", *kindred}, models...)...).Run()
+	return goCommand(ctx, slices.Concat([]string{"run", "./hack/bench/serving", "-kindred", *kindred}, flags, models)...).Run()
 }
 
 func routes(ctx context.Context) error {

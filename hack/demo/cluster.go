@@ -28,6 +28,7 @@ kind: RecommenderModel
 metadata: {name: demo}
 spec:
 %s  s3: {endpoint: "http://minio.storage:9000", secretRef: {name: s3}}
+  live: {}
   serving: {listUsers: true}
 `
 

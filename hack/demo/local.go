@@ -10,7 +10,12 @@ import (
 )
 
 func (d *demo) withoutCluster(ctx context.Context) error {
-	args := []string{"run", d.dataset, "--list-users"}
+	log, err := os.MkdirTemp("", "kindred-live-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(log)
+	args := []string{"run", d.dataset, "--live", log, "--list-users"}
 	for _, s := range d.settings {
 		args = append(args, "--"+s.name, s.value)
 	}

@@ -51,17 +51,42 @@ func (d *demo) show(ctx context.Context, service api) error {
 		paths = append(paths, "/v1/users/"+url.PathEscape(user)+"/recommendations?n=5")
 	}
 	for _, path := range append(paths, d.tour...) {
-		path += "&fields=*"
-		recommended, err := service.list(ctx, path)
-		if err != nil {
+		if _, err := service.print(ctx, path); err != nil {
 			return err
 		}
-		fmt.Printf("\nGET %s%s\n", service.url, path)
-		for _, item := range recommended {
-			fmt.Printf("  %10.4g  %-10s  %s\n", item.Score, item.Source, item.name())
-		}
 	}
-	return nil
+	return showClick(ctx, service)
+}
+
+// showClick prints a new visitor's list before and after a click on its last item.
+func showClick(ctx context.Context, service api) error {
+	const path = "/v1/users/new-visitor/recommendations?n=5"
+	fmt.Println("\nA new visitor's click changes their list at once, with no build.")
+	before, err := service.print(ctx, path)
+	if err != nil || len(before) == 0 {
+		return err
+	}
+	item, _ := json.Marshal(before[len(before)-1].ID) // it is text
+	body := fmt.Sprintf(`{"events": [{"user": "new-visitor", "item": %s}]}`, item)
+	fmt.Printf("\nPOST %s/v1/events %s\n", service.url, body)
+	if _, err := service.send(ctx, http.MethodPost, "/v1/events", body); err != nil {
+		return err
+	}
+	_, err = service.print(ctx, path)
+	return err
+}
+
+func (a api) print(ctx context.Context, path string) ([]result, error) {
+	path += "&fields=*"
+	items, err := a.list(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	fmt.Printf("\nGET %s%s\n", a.url, path)
+	for _, item := range items {
+		fmt.Printf("  %10.4g  %-10s  %s\n", item.Score, item.Source, item.name())
+	}
+	return items, nil
 }
 
 // firstUser returns the user of the first row, whom a reader of the file would
@@ -91,7 +116,12 @@ func (a api) listWithRetry(ctx context.Context, path string) (items []result, er
 }
 
 func (a api) list(ctx context.Context, path string) ([]result, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.url+path, nil)
+	return a.send(ctx, http.MethodGet, path, "")
+}
+
+// send returns the items of the reply, if it has any.
+func (a api) send(ctx context.Context, method, path, body string) ([]result, error) {
+	request, err := http.NewRequestWithContext(ctx, method, a.url+path, strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +135,7 @@ func (a api) list(ctx context.Context, path string) ([]result, error) {
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		problem, _ := io.ReadAll(response.Body)
-		return nil, fmt.Errorf("GET %s: %s", path, problem)
+		return nil, fmt.Errorf("%s %s: %s", method, path, problem)
 	}
 	var reply struct{ Items []result }
 	err = json.NewDecoder(response.Body).Decode(&reply)

@@ -3,7 +3,8 @@
 //	go run ./hack/bench/serving MODEL...
 //
 // Both servers get the same requests, for uniformly random ids, in alternating
-// rounds of wrk -t1 -c16. Each figure is the median of the rounds.
+// rounds of wrk -t1 -c16. Each figure is the median of the rounds. With -live, it
+// times a server that has a live log beside one that has none.
 package main
 
 import (
@@ -71,7 +72,12 @@ func run(ctx context.Context, models []string) error {
 	}
 	defer bare.stop()
 	for _, model := range models {
-		if err := timeModel(ctx, model, bare, folder); err != nil {
+		if *timesLive {
+			err = timeLive(ctx, model, folder)
+		} else {
+			err = timeModel(ctx, model, bare, folder)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", model, err)
 		}
 	}
