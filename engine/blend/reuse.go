@@ -1,7 +1,6 @@
 package blend
 
 import (
-	"context"
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -23,12 +22,4 @@ func (m *Model) builtAll(wanted signalSet) bool {
 	return m != nil && !slices.ContainsFunc([]Signal{Together, Learned, Next, Near, TwoSteps}, func(s Signal) bool {
 		return wanted[s] && m.Weights[0].Signals[s][entryBias] == off
 	})
-}
-
-// withAlike returns m's tables, and that of a catalogue.
-func (m *Model) withAlike(ctx context.Context, d Data, l *likes) (tables [Tables]*matrix.CSR, err error) {
-	if tables = m.Tables; d.Catalog != nil {
-		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts)
-	}
-	return tables, err
 }

@@ -60,6 +60,11 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 			return tables, err
 		}
 	}
+	return withAlike(ctx, d, l, tables)
+}
+
+// withAlike adds the one table that depends on the catalogue.
+func withAlike(ctx context.Context, d Data, l *likes, tables [Tables]*matrix.CSR) (_ [Tables]*matrix.CSR, err error) {
 	if d.Catalog != nil {
 		hasRow := func(item int32) bool { return l.counts[item].users > 0 || !d.soldOnly }
 		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts, hasRow, fullRowK(4*len(l.counts)))

@@ -55,7 +55,7 @@ func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]W
 	}
 	m := &Model{Items: describeItems(l.counts), Weights: weights}
 	if o.Earlier.builtAll(wanted) {
-		m.Tables, err = o.Earlier.withAlike(ctx, d, l)
+		m.Tables, err = withAlike(ctx, d, l, o.Earlier.Tables)
 	} else {
 		m.Tables, err = buildAll(ctx, d, l, wanted, o.MaxWork)
 	}
