@@ -16,8 +16,11 @@ func tokens(text string) string {
 	var out strings.Builder
 	out.Grow(len(text) + 8)
 	inWord := false
-	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(text))) {
-		switch {
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = plainLetters.Replace(strings.ToLower(norm.NFKD.String(text)))
+	}
+	for _, r := range text {
+		switch r = unicode.ToLower(r); {
 		case r >= 0x300 && r <= 0x36f: // Other combining marks, such as Devanagari's vowels, tell words apart.
 		case unicode.IsSpace(r):
 			inWord = false

@@ -43,19 +43,22 @@ func NewIndex(count int, names func(i int) (id, title string)) *Index {
 
 // Matches yields the numbers of the items that fit query, in order. All fit an empty one.
 func (x *Index) Matches(query string, match Match) iter.Seq[int] {
-	words := strings.Fields(query)
-	for i, word := range words {
-		if words[i] = tokens(word) + " "; match == PartsOfWords {
-			words[i] = strings.TrimSpace(words[i])
+	// The scan looks for bare words, since strings.Index is much slower when its first byte is as common as a space.
+	var words, required []string
+	for _, word := range slices.Compact(slices.Sorted(strings.FieldsSeq(query))) {
+		if words = append(words, strings.TrimSpace(tokens(word))); match == WholeWords {
+			required = append(required, tokens(word)+" ")
 		}
 	}
 	if match == WholeName && len(words) > 0 {
-		words = []string{nameStart + tokens(query) + nameEnd}
+		required = []string{nameStart + tokens(query) + nameEnd}
 	}
-	slices.Sort(words)
-	words = slices.Compact(words)
 	return func(yield func(int) bool) {
-		for i := x.next(0, words); i < len(x.starts)-1 && yield(i); i = x.next(i+1, words) {
+		for i := x.next(0, words); i < len(x.starts)-1; i = x.next(i+1, words) {
+			lacks := func(text string) bool { return !strings.Contains(x.text[x.starts[i]:x.starts[i+1]], text) }
+			if !slices.ContainsFunc(required, lacks) && !yield(i) {
+				return
+			}
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // The model's card: its size, settings and quality.
 
 const signalMeanings = {
-  together: "had by the same users", learned: "the same, with learned weights", next: "came soon after",
+  together: "had by the same users", learned: "shared users, with learned weights", next: "came soon after",
   near: "came just before or after", twoSteps: "neighbours of neighbours", alike: "attributes and title",
   main: "the declared measure", repeat: "had before", popular: "has many users", trending: "has recent users",
 };
