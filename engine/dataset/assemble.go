@@ -50,7 +50,7 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	if err != nil {
 		return nil, err
 	}
-	s.Memory = all.memory(l.options.KeepEvents)
+	s.Memory = all.memory(l.options.KeepEvents) + liveEventBytes*s.LiveEvents
 	source, space := &all.Source, matrix.Row{Index: all.keys, Values: all.values}
 	if l.options.KeepEvents || l.unrated {
 		if s.Log, err = all.log(ctx, s.Rules, l.layout.has(valueRole)); err != nil {

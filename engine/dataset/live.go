@@ -14,11 +14,14 @@ import (
 
 // Live is what a live log adds to a data set, and takes from it.
 type Live struct {
-	// Events are in the order of their arrival, and each has a time.
-	Events []events.Event
+	// Events returns at least the events from a time on, in the order of their arrival. Each has a time.
+	Events func(from int64) ([]events.Event, error)
 	// Erased, unless nil, returns the time up to which a user's rows are erased.
 	Erased func(user string) (through int64, erased bool)
 }
+
+// liveEventBytes is about what a logged event takes until it has joined the rows.
+const liveEventBytes = 300
 
 // CheckID says why a build would skip the events of a user, or an item. Spelling is Options.IDs.
 func CheckID(id string, mode matrix.Mode, spelling string) error {
@@ -41,14 +44,14 @@ func CheckID(id string, mode matrix.Mode, spelling string) error {
 func (l *loaded) startsEmpty(s *Summary) bool { return l.options.Live != nil && s.Rows == 0 }
 
 // liveLayout gives the columns of a data set that has no file: those that its events fill.
-func liveLayout(o Options) *layout {
+func liveLayout(o Options, all []events.Event) *layout {
 	names := []string{"user", "item", cmp.Or(o.Columns.Value, "value"), "time", "event"}
 	l := &layout{head: &table.Head{File: "the live log", Form: "live events", Names: names, Width: len(names), Stored: len(names)}}
 	l.at = [roleCount]int{userRole, itemRole, valueRole, timeRole, eventRole, heading.Absent}
-	if o.Columns.Value == None || !slices.ContainsFunc(o.Live.Events, func(e events.Event) bool { return e.Value == e.Value }) {
+	if o.Columns.Value == None || !slices.ContainsFunc(all, func(e events.Event) bool { return e.Value == e.Value }) {
 		l.at[valueRole] = heading.Absent
 	}
-	if len(o.EventWeights)+len(o.SeenEvents) == 0 && !slices.ContainsFunc(o.Live.Events, func(e events.Event) bool { return e.Kind != "" }) {
+	if len(o.EventWeights)+len(o.SeenEvents) == 0 && !slices.ContainsFunc(all, func(e events.Event) bool { return e.Kind != "" }) {
 		l.at[eventRole] = heading.Absent
 	}
 	return l
@@ -56,12 +59,17 @@ func liveLayout(o Options) *layout {
 
 // joinLive erases rows, and adds the later events as if they were the files' last rows. That
 // comes after all that is judged by the bulk of the rows, so an event can change no such judgement.
-func (l *loaded) joinLive(ids *[2]ranked, s *Summary) {
-	if s.NewestRow = microsOf(l.stamps.hi); l.layout == nil {
-		l.layout = liveLayout(l.options)
+func (l *loaded) joinLive(ids *[2]ranked, s *Summary) error {
+	s.NewestRow = microsOf(l.stamps.hi)
+	logged, err := l.options.Live.Events(s.NewestRow)
+	if err != nil {
+		return err
+	}
+	if l.layout == nil {
+		l.layout = liveLayout(l.options, logged)
 		s.Form, s.Columns = l.layout.head.String(), l.layout.columns()
 	}
-	later := l.laterEvents(ids)
+	later := l.laterEvents(logged, ids)
 	if len(later) > 0 && len(l.blocks) > 0 && s.NewestRow == 0 {
 		s.warn("the data set has no times, so all %s were added to it; an export that holds them too must have a time column", Count(len(later), "live event"))
 	}
@@ -71,13 +79,14 @@ func (l *loaded) joinLive(ids *[2]ranked, s *Summary) {
 	s.Rows, s.LiveEvents = s.Rows+int64(len(later)), int64(len(later))
 	l.addEvents(later, ids)
 	s.Oldest, s.Newest = timeOf(l.stamps.lo), timeOf(l.stamps.hi)
+	return nil
 }
 
 func stampOfMicros(micros int64) uint64 { return stampOf(micros/events.Second, micros%events.Second) }
 
 // laterEvents returns the events that are later than the newest row. An export that has only whole
 // seconds or days may hold some of those too, which are known by their user and item.
-func (l *loaded) laterEvents(ids *[2]ranked) (later []events.Event) {
+func (l *loaded) laterEvents(logged []events.Event, ids *[2]ranked) []events.Event {
 	newest, tick := microsOf(l.stamps.hi), int64(day*events.Second)
 	exported := map[[2]int32]int{}
 	var cells [roleCount][]uint64
@@ -97,7 +106,8 @@ func (l *loaded) laterEvents(ids *[2]ranked) (later []events.Event) {
 			}
 		}
 	}
-	for _, e := range l.options.Live.Events {
+	later := logged[:0]
+	for _, e := range logged {
 		if len(exported) > 0 && newest <= e.Time && e.Time < newest+tick {
 			user, knownUser := ids[userRole].Lookup(e.User)
 			item, knownItem := ids[itemRole].Lookup(e.Item)

@@ -67,7 +67,9 @@ func read(ctx context.Context, files []File, o Options, train *matrix.Interactio
 	}
 	empty := l.startsEmpty(s)
 	if o.Live != nil {
-		l.joinLive(&ids, s)
+		if err := l.joinLive(&ids, s); err != nil {
+			return nil, nil, err
+		}
 	}
 	r, err := assemble(ctx, l, ids[userRole], ids[itemRole], s)
 	if err != nil {

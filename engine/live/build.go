@@ -97,13 +97,19 @@ func (in *Input) Erased() func(user string) (through int64, erased bool) {
 	}
 }
 
-// Read returns the events in the order of their arrival, each with a time, but for duplicates and those
-// of erased users. It then compacts the log. Duplicates stay there, since a revision may have been built with any one.
-func (in *Input) Read(ctx context.Context) ([]events.Event, error) {
+// Read returns the events from shortly before a time on, in the order of their arrival and each with a time, but
+// for duplicates and those of erased users. It then compacts the log.
+// Duplicates stay there, since a revision may have been built with any one.
+func (in *Input) Read(ctx context.Context, from int64) ([]events.Event, error) {
 	var all slab
 	listed, err := in.log.events.list(ctx)
 	if err == nil {
-		err = in.log.events.scan(ctx, listed, nil, in.Events, func(r record) error { all.add(r); return nil })
+		err = in.log.events.scan(ctx, listed, nil, in.Events, func(r record) error {
+			if r.happened() > from-retryWindow {
+				all.add(r)
+			}
+			return nil
+		})
 	}
 	if err != nil {
 		return nil, err
@@ -136,7 +142,7 @@ func (l *Log) compact(ctx context.Context, keepEvent, keepItem func(record) bool
 	return l.changes.compact(ctx, func(r record) bool { return c.isCurrent(r) && (r.kind() == erasureRecord || keepItem(r)) })
 }
 
-// retryWindow is how much older than the newest row an event must be to be cleaned up. Until then its id tells a retry.
+// retryWindow is how much older than the newest row an event must be for builds to forget it. Until then its id tells a retry.
 const retryWindow = int64(time.Hour / time.Microsecond)
 
 // Clean removes what none of the kept revisions needs, and no later build: the events that all

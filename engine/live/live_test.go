@@ -69,7 +69,7 @@ func build(t testing.TB, s store.Store) (BuiltIn, []events.Event) {
 	t.Helper()
 	in, err := Open(s, func(string) {}).Input(t.Context())
 	must(t, err)
-	read, err := in.Read(t.Context())
+	read, err := in.Read(t.Context(), 0)
 	must(t, err)
 	return BuiltIn{Mark: in.Mark}, read
 }
@@ -172,7 +172,7 @@ func TestNoEventIsLostOrDoubled(t *testing.T) {
 				in, err := Open(bucket, func(problem string) { t.Error(problem) }).Input(t.Context())
 				must(t, err)
 				bucket.meanwhile = rebuild
-				if read, err := in.Read(t.Context()); err == nil {
+				if read, err := in.Read(t.Context(), 0); err == nil {
 					revisions = append(revisions, revision{BuiltIn{Mark: in.Mark}, read})
 				}
 			case 7:

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kindred.dev/kindred/engine/dataset"
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/input"
 	"kindred.dev/kindred/engine/live"
@@ -74,8 +75,8 @@ func (p *Plan) readLive(ctx context.Context) (*dataset.Live, error) {
 	if e := p.earlier; len(p.data.Files) == 0 && e != nil && e.Source.Files > 0 && e.Source.URI == p.options.Data.URI {
 		return nil, fault.New(fault.NotFound, "%s holds no data files, as it did for revision %s: check the export", e.Source.URI, e.Revision)
 	}
-	logged, err := p.live.Read(ctx)
-	return &dataset.Live{Events: logged, Erased: p.live.Erased()}, err
+	read := func(from int64) ([]events.Event, error) { return p.live.Read(ctx, from) }
+	return &dataset.Live{Events: read, Erased: p.live.Erased()}, nil
 }
 
 // describeLive records what was read of the log.
