@@ -46,7 +46,7 @@ func (p *planner) markWhole(info v1alpha1.RevisionInfo, location string) {
 }
 
 // isPlaceholder is true of an entry with only a name, which stands for a revision that was found damaged after a lost status.
-func isPlaceholder(entry *v1alpha1.HistoryEntry) bool { return entry.Users == 0 }
+func isPlaceholder(entry *v1alpha1.HistoryEntry) bool { return entry.Users == 0 && entry.Bytes == 0 }
 
 // followDamagedPods takes in the crashes of pods that found their revision damaged. It deletes those
 // that crashed before its repair, since the kubelet would wait up to five minutes to restart them.

@@ -22,7 +22,7 @@ import (
 
 const (
 	pollInterval = time.Second
-	tidyInterval = 5 * time.Second
+	tidyInterval = 2 * time.Second
 	// listTimeout is short, so that a connection that an outage left hanging is soon replaced.
 	listTimeout = 10 * time.Second
 	readTimeout = 2 * time.Minute

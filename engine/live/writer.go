@@ -49,8 +49,9 @@ type writer struct {
 
 	mutex   sync.Mutex
 	pending *batch
-	// names holds the names under which it has written since the last tidy.
-	names map[uint64]bool
+	// names holds the names under which it has written since the last merge, and written counts those segments.
+	names   map[uint64]bool
+	written int
 }
 
 func newWriter(s *stream, commit func(context.Context, []record) error) *writer {
@@ -121,16 +122,19 @@ func (w *writer) put(ctx context.Context, records []record, first, received int6
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.names[w.last.writer] = true
+	w.written++
 	return nil
 }
 
-// tidy merges the writer's own segments.
+// tidy merges the writer's own segments, once it has written enough to repay a listing.
 func (w *writer) tidy(ctx context.Context) error {
 	w.mutex.Lock()
-	names := w.names
-	w.names = map[uint64]bool{}
+	names, due := w.names, w.written >= 2*mergeWidth
+	if due {
+		w.names, w.written = map[uint64]bool{}, 0
+	}
 	w.mutex.Unlock()
-	if len(names) == 0 {
+	if !due {
 		return nil
 	}
 	l, err := w.list(ctx)

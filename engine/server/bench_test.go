@@ -12,7 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/internal/fixture"
+	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/store"
@@ -110,28 +112,68 @@ func BenchmarkRoutes(b *testing.B) {
 	for _, c := range workloads {
 		b.Run(c[0], func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 2))
-			requests, bodies := make([]*http.Request, min(8192, 1<<20/len(fillIn(c[1], m, random)))), map[*http.Request]string{}
-			for i := range requests {
-				line := fillIn(c[1], m, random)
-				requests[i] = newRequest(line)
-				_, bodies[requests[i]], _ = strings.Cut(line, " ")
+			timeRequests(b, s, min(8192, 1<<20/len(fillIn(c[1], m, random))), func() string { return fillIn(c[1], m, random) })
+		})
+	}
+}
+
+// timeRequests serves a number of different requests in turn.
+func timeRequests(b *testing.B, s *Server, count int, next func() string) {
+	requests, bodies := make([]*http.Request, count), map[*http.Request]string{}
+	for i := range requests {
+		line := next()
+		requests[i] = newRequest(line)
+		_, bodies[requests[i]], _ = strings.Cut(line, " ")
+	}
+	w, body := &discard{header: http.Header{}}, &strings.Reader{}
+	closer := io.NopCloser(body)
+	serve := func(r *http.Request) {
+		body.Reset(bodies[r])
+		r.Body, w.status = closer, http.StatusOK // a handler need not set it
+		if s.ServeHTTP(w, r); w.status != http.StatusOK {
+			b.Fatalf("%s: status %d", r.URL, w.status)
+		}
+	}
+	serve(requests[0]) // makes the lazy indexes
+	b.ReportAllocs()
+	before := fixture.CPUTime(b)
+	for i := 0; b.Loop(); i++ {
+		serve(requests[i%len(requests)])
+	}
+	b.ReportMetric(float64((fixture.CPUTime(b)-before).Microseconds())/float64(b.N), "cpu-µs/op")
+}
+
+// BenchmarkLive times a user's list with no log, and with a million events held, of which none or ten are that user's.
+// The last case sends the ten with the request, and so shows what a longer history costs by itself.
+func BenchmarkLive(b *testing.B) {
+	m, random := benchModel(b), rand.New(rand.NewPCG(1, 2))
+	users, items, held := m.Interactions.Users, m.Interactions.Items, replica(b, b.TempDir())
+	sent := map[string][]string{}
+	for batch := range 100 {
+		all := make([]live.Event, 10_000)
+		for i := range all {
+			user, item := int32((batch*len(all)+i)%100_000), items.At(random.Int32N(int32(items.Len())))
+			if all[i].Event = (events.Event{User: "visitor-" + strconv.Itoa(int(user)), Item: item, Value: events.NoValue}); int(user) < users.Len() && user%2 == 1 {
+				all[i].User = users.At(user)
+				sent[all[i].User] = append(sent[all[i].User], `{"item":`+strconv.Quote(item)+`}`)
 			}
-			w, body := &discard{header: http.Header{}}, &strings.Reader{}
-			closer := io.NopCloser(body)
-			serve := func(r *http.Request) {
-				body.Reset(bodies[r])
-				r.Body, w.status = closer, http.StatusOK // a handler need not set it
-				if s.ServeHTTP(w, r); w.status != http.StatusOK {
-					b.Fatalf("%s: status %d", r.URL, w.status)
-				}
-			}
-			serve(requests[0]) // makes the lazy indexes
-			b.ReportAllocs()
-			before := fixture.CPUTime(b)
-			for i := 0; b.Loop(); i++ {
-				serve(requests[i%len(requests)])
-			}
-			b.ReportMetric(float64((fixture.CPUTime(b)-before).Microseconds())/float64(b.N), "cpu-µs/op")
+		}
+		if _, err := held.AddEvents(all); err != nil {
+			b.Fatal(err)
+		}
+	}
+	plain, withLog := serverOf(m, Options{}), serverOf(m, Options{Live: held})
+	for _, c := range []struct {
+		name    string
+		s       *Server
+		odd     int
+		history map[string][]string
+	}{{"no-log", plain, 0, nil}, {"others-events", withLog, 0, nil}, {"ten-logged", withLog, 1, nil}, {"ten-sent", plain, 1, sent}} {
+		b.Run(c.name, func(b *testing.B) {
+			timeRequests(b, c.s, 4096, func() string {
+				user := users.At(int32(2*random.IntN(min(users.Len(), 100_000)/2) + c.odd))
+				return `/v1/recommendations {"user":` + strconv.Quote(user) + `,"history":[` + strings.Join(c.history[user], ",") + `]}`
+			})
 		})
 	}
 }

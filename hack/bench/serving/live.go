@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -30,25 +31,25 @@ var (
 const (
 	heldEvents = 1_000_000
 	batchSize  = 100
-	// activeUsers share the events. The model's own users are the first of them.
+	// activeUsers share the events. Every second one of the model's own users is among them.
 	activeUsers = 100_000
 )
 
 // timeLive compares a server that holds a million live events with one that has no log.
 func timeLive(ctx context.Context, model, folder string) error {
-	routes, _, err := describe(ctx, model)
-	if err != nil {
-		return err
-	}
 	opened, err := revision.Open(ctx, store.Folder(model))
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
 	data := opened.Model.Interactions
+	routes := []route{{name: "users with no live events"}, {name: "users with ten live events"}}
+	for user := range min(data.Users.Len(), activeUsers) {
+		routes[user%2].paths = append(routes[user%2].paths, "/v1/users/"+url.PathEscape(data.Users.At(int32(user)))+"/recommendations")
+	}
 	event := func(to []byte, n int) []byte {
 		user := "visitor-" + strconv.Itoa(n%activeUsers)
-		if n%activeUsers < data.Users.Len() {
+		if n%activeUsers < data.Users.Len() && n%2 == 1 {
 			user = data.Users.At(int32(n % activeUsers))
 		}
 		return fmt.Appendf(to, `{"user":%q,"item":%q,"id":"%d"},`, user, data.Items.At(rand.Int32N(int32(data.Items.Len()))), n)
@@ -90,7 +91,7 @@ func timeLive(ctx context.Context, model, folder string) error {
 			}
 			shares, cpuShares = append(shares, own.rate/base.rate), append(cpuShares, base.cpuEach/own.cpuEach)
 		}
-		fmt.Printf("%s with a million events held: %.0f%% of the rate without a log, and %.0f%% by CPU\n", route.name, 100*median(shares), 100*median(cpuShares))
+		fmt.Printf("a million events held, lists for %s: %.0f%% of the rate without a log, and %.0f%% by CPU\n", route.name, 100*median(shares), 100*median(cpuShares))
 	}
 
 	if err := postEvents(ctx, live, heldEvents, *dayEvents, event); err != nil {
@@ -135,8 +136,8 @@ func postEvents(ctx context.Context, s *server, from, to int, event func([]byte,
 }
 
 // post tries again after a 503, as a client should.
-func post(ctx context.Context, client *http.Client, url string, body []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+func post(ctx context.Context, client *http.Client, address string, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -152,7 +153,7 @@ func post(ctx context.Context, client *http.Client, url string, body []byte) err
 	case http.StatusServiceUnavailable:
 		fmt.Fprintf(os.Stderr, "%s", reply)
 		time.Sleep(time.Second)
-		return post(ctx, client, url, body)
+		return post(ctx, client, address, body)
 	}
 	return fmt.Errorf("%s: %s", response.Status, reply)
 }
