@@ -98,7 +98,7 @@ func (c *caseMaker) addVisitor(future events.History) {
 		return
 	}
 	recent := keep(future.Slice(0, last), func(item int32) bool { return c.isTrained(item) || c.hasCatalog && int(item) < len(c.trained) })
-	c.see(recent)
+	c.see(future.Slice(0, last)) // an item that the model lacks is no less seen
 	c.addCase(visitor, recent, future.Slice(last, future.Len()))
 }
 
@@ -151,6 +151,9 @@ func (c *caseMaker) isTrained(item int32) bool { return int(item) < len(c.traine
 
 func (c *caseMaker) see(h events.History) {
 	for i, item := range h.Items {
+		for int(item) >= len(c.seenAt) { // only a test set has such an item
+			c.seenAt = append(c.seenAt, 0)
+		}
 		if c.judge.Kind(h.Kind(i)).Seen {
 			c.seenAt[item] = c.turn
 		}

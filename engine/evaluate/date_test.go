@@ -153,6 +153,13 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestAVisitorsRepeatOfANewItemIsNoMiss(t *testing.T) {
+	data := orders(t, "a: x@1 y@2 / v: x@11 n@11 n@12 y@12")
+	if got, want := spell(must(NewSplit(t.Context(), data, Options{From: "2024-01-10"}))), "+x>y"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestBaselines(t *testing.T) {
 	// Most have had old, but lately new, and a keeps buying own.
 	data := orders(t, "a: own@1 own@2 old@2 own@30 / b: old@1 new@28 / c: old@1 new@28 / d: old@1 new@30")
