@@ -31,7 +31,7 @@ func (d dataSet) command(ctx context.Context, line string) (result, error) {
 // tuning compares the default with other settings and with tune's choice, as the command scores them.
 func tuning(ctx context.Context) error {
 	header("data | popularity | `--ranking sum` | with learned weights | the default | `tune` | its CPU-seconds | its choice")
-	for _, d := range slices.DeleteFunc([]dataSet{topN, lastFM, retail}, dataSet.skipped) {
+	for _, d := range slices.DeleteFunc([]dataSet{topN, retail}, dataSet.skipped) {
 		var r result
 		row := ""
 		for _, line := range []string{"evaluate --metrics ndcg --ranking sum", "evaluate --metrics ndcg --ranking sum " + learned, "evaluate --metrics ndcg", "tune"} {
