@@ -55,6 +55,9 @@ func (a *accumulator) best(self int32, k int, score func(i int32, sum float32) f
 	return a.row
 }
 
+// sumScore is the score that is just the sum.
+func sumScore(_ int32, sum float32) float32 { return sum }
+
 // buildTables makes some square tables at once, on all threads. A worker sets an item's row of each.
 func buildTables(ctx context.Context, name string, count, items int, newWorker func() func(item int32, rows []matrix.Row)) ([]*matrix.CSR, error) {
 	const blockRows = 64
@@ -84,6 +87,15 @@ func buildTables(ctx context.Context, name string, count, items int, newWorker f
 		tables[t] = stack(pieces[t*blocks:][:blocks], items)
 	}
 	return tables, err
+}
+
+// buildTable is buildTables for one table.
+func buildTable(ctx context.Context, name string, items int, newWorker func() func(item int32) matrix.Row) (*matrix.CSR, error) {
+	tables, err := buildTables(ctx, name, 1, items, func() func(int32, []matrix.Row) {
+		rowOf := newWorker()
+		return func(item int32, rows []matrix.Row) { rows[0] = rowOf(item) }
+	})
+	return tables[0], err
 }
 
 // stack joins matrices, one below another, and frees them.

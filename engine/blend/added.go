@@ -16,7 +16,7 @@ func countUsers(byItem *matrix.CSR) []itemCounts {
 	counts := make([]itemCounts, byItem.Rows())
 	for item := range counts {
 		users := int64(byItem.Size(int32(item)))
-		counts[item] = itemCounts{users: users, judges: users, events: users}
+		counts[item] = itemCounts{users: users, raters: users, events: users}
 	}
 	return counts
 }
@@ -37,35 +37,34 @@ func (m *Model) Padded(byItem *matrix.CSR) *Model {
 	return &padded
 }
 
-// MoreAlike returns what the Alike table lacks of some items that were described after it was
-// built: their own rows, and their entries in the rows of others. Some is in ascending order.
-func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, some []int32) (*matrix.CSR, error) {
-	among := func(item int32) bool { _, found := slices.BinarySearch(some, item); return found }
+// MoreAlike returns what the Alike table lacks of the items that were described after it was
+// built: their own rows, and their entries in the rows of others. Those must be in ascending order.
+func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, described []int32) (*matrix.CSR, error) {
+	isDescribed := func(item int32) bool { _, found := slices.BinarySearch(described, item); return found }
 	// The cosine is symmetric, so an item's long row tells in whose rows it belongs.
-	long, err := alikeTable(ctx, c, countUsers(byItem), among, max(tableK, maxAddedEntries/(2*len(some))))
+	long, err := alikeTable(ctx, c, countUsers(byItem), isDescribed, max(tableK, maxAddedEntries/(2*len(described))))
 	if err != nil {
 		return nil, err
 	}
 	reverse := long.Transpose()
-	tables, err := buildTables(ctx, "attributes", 1, long.Rows(), func() func(int32, []matrix.Row) {
+	return buildTable(ctx, "attributes", long.Rows(), func() func(int32) matrix.Row {
 		a := newAccumulator(long.Rows())
-		return func(item int32, rows []matrix.Row) {
+		return func(item int32) matrix.Row {
 			row, k := reverse.Row(item), tableK
-			if among(item) {
+			if isDescribed(item) {
 				row, k = long.Row(item), 2*tableK
 			}
 			for e, other := range row.Index {
 				a.add(other, row.Values[e])
 			}
-			rows[0] = a.best(item, k, func(_ int32, value float32) float32 { return value })
+			return a.best(item, k, sumScore)
 		}
 	})
-	return tables[0], err
 }
 
 // WithMoreAlike returns a ranker that adds a table to that of Alike.
 func (r *Ranker) WithMoreAlike(more *matrix.CSR) *Ranker {
-	next := &Ranker{model: r.model, rules: r.rules, now: r.now, tables: r.tables, main: r.main, inverseUnits: r.inverseUnits, profiles: r.profiles, moreAlike: more}
+	next := &Ranker{model: r.model, rules: r.rules, now: r.now, tables: r.tables, main: r.main, inverseUnits: r.inverseUnits, itemWeights: r.itemWeights, moreAlike: more}
 	next.queries.New = next.newQuery
 	return next
 }

@@ -8,6 +8,22 @@
 // in features such as its recency, and the multiplier and the base are log-linear in
 // features of c, such as its trend. Train fits those coefficients by maximum likelihood.
 // The score stays a sum over the history, so it is quick to find and can be explained.
+//
+// A like is an event that shows interest, and a basket is a user's events at one time.
+// An entry is an item that a history likes, and an unsold item is one that nobody has liked.
+//
+// Train goes through these steps:
+//
+//  1. split.go holds out the latest events, and cases.go makes requests that should predict them.
+//  2. holdout.go builds a model of the other events, with the default weights.
+//  3. examples.go samples the candidates of each case, and fit.go fits the weights to those with Adam.
+//  4. likes.go reads all the events, and tables.go builds the tables that the weights use.
+//
+// To answer a request, a Ranker makes a Query: history.go describes the user's entries,
+// and query.go adds up their rows. docs/blend.md is the manual.
+//
+// A conversion such as float32(a*b) is never needless here. It forbids a fused
+// multiply-add, so that every processor gives the same bits.
 package blend
 
 import (
@@ -35,11 +51,11 @@ const (
 	TwoSteps
 	// Alike is the cosine of the items' attributes and titles, weighted by IDF.
 	Alike
-	// Main is the table of the declared measure.
+	// Main is the model's main table, which the user's own settings describe.
 	Main
-	// Repeat leads from each item to itself.
+	// Repeat recommends the items of the history again. Its table would be the identity.
 	Repeat
-	// Popular and Trending owe nothing to the history.
+	// Popular and Trending do not depend on the history. They only name parts of an explanation.
 	Popular
 	Trending
 )
@@ -47,8 +63,8 @@ const (
 const (
 	// Tables is the number of signals that have a table in a Model.
 	Tables = Alike + 1
-	// personal is the number of signals that start from the history.
-	personal = Repeat + 1
+	// historySignals is the number of signals that start from the history.
+	historySignals = Repeat + 1
 	// Signals is the number of signals.
 	Signals = Trending + 1
 )
@@ -66,7 +82,7 @@ type Data struct {
 	// Catalog may be nil.
 	Catalog *catalog.Catalog
 
-	// soldOnly spares the rows of unsold items, which a fit has little use for.
+	// soldOnly leaves unsold items without a row of Alike, which a fit would not read.
 	soldOnly bool
 }
 
@@ -77,7 +93,7 @@ type Model struct {
 	Tables [Tables]*matrix.CSR
 	// Items describes each item.
 	Items []ItemFeatures
-	// Weights has the coefficients for lists without repeats, and for lists with them.
+	// Weights has the coefficients for lists without repeats at 0, and for lists with them at 1.
 	Weights [2]Weights
 	Summary Summary
 }

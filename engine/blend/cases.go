@@ -11,7 +11,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 )
 
-// fitCase is a history, and what its user liked next.
+// fitCase is a history, as in User, and its targets: the items that its user liked next.
 type fitCase struct {
 	user         int32
 	stored, sent events.History
@@ -32,6 +32,7 @@ type caseMaker struct {
 	cases  []keyedCase
 }
 
+// keyedCase has a random key. The cases with the lowest keys are a uniform sample.
 type keyedCase struct {
 	fitCase
 	key uint64

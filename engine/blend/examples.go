@@ -28,12 +28,13 @@ const tailWeight = 0.2
 type example struct {
 	items   []ItemFeatures
 	entries []EntryFeatures
-	whole   historyFeatures
+	history historyFeatures
 	// candidates starts with the targets. Each has the weight of counts[i] items.
 	candidates []int32
 	counts     []float32
 	targets    int
-	// Each row has the entries of columns and values up to its end.
+	// rows, columns and values are the query's rows in compressed sparse form. They keep only
+	// the candidates, and a column is a place in candidates.
 	rows    []exampleRow
 	columns []uint8
 	values  []float32
@@ -52,26 +53,26 @@ type exampleRow struct {
 	entry, end int32
 }
 
-// examples scores the cases with the trial's weights, for lists with or without repeats. Cases whose
+// examples scores the cases with the holdout's weights, for lists with or without repeats. Cases whose
 // targets cannot be in such a list are left out.
-func (t *trial) examples(ctx context.Context, repeats bool) ([]example, error) {
-	r, items := t.ranker(), len(t.model.Items)
+func (h *holdout) examples(ctx context.Context, repeats bool) ([]example, error) {
+	r, items := h.ranker(), len(h.model.Items)
 	// Half of the draws go by the base. The rest are uniform, so that the fit sees any kind of item that it raises.
 	var total float64
-	for _, base := range r.profiles[0]().bases {
+	for _, base := range r.itemWeights[0]().bases {
 		total += float64(base)
 	}
 	cumulative := make([]float64, items+1)
-	for item, base := range r.profiles[0]().bases {
-		cumulative[item+1] = cumulative[item] + (float64(base)+total/float64(items))*float64(1-t.model.Items[item][itemUnsold])
+	for item, base := range r.itemWeights[0]().bases {
+		cumulative[item+1] = cumulative[item] + (float64(base)+total/float64(items))*float64(1-h.model.Items[item][itemUnsold])
 	}
-	examples := make([]example, len(t.split.cases))
+	examples := make([]example, len(h.split.cases))
 	err := parallel.Each(ctx, len(examples), 16, func() func(int) {
 		m := &exampleMaker{selection: selection.New(items), cumulative: cumulative, columns: make([]uint8, items), source: rand.NewPCG(0, 0)}
 		return func(i int) {
-			c := &t.split.cases[i]
-			if targets := t.open(m.selection, c, repeats); len(targets) > 0 {
-				q := r.Query(t.userOf(c), repeats)
+			c := &h.split.cases[i]
+			if targets := h.openCandidates(m.selection, c, repeats); len(targets) > 0 {
+				q := r.Query(h.userOf(c), repeats)
 				defer q.Release()
 				m.source.Seed(uint64(i), 2)
 				examples[i] = m.example(q, targets)
@@ -93,12 +94,12 @@ type exampleMaker struct {
 }
 
 func (m *exampleMaker) example(q *Query, targets []int32) example {
-	e := example{items: q.ranker.model.Items, whole: q.whole, targets: len(targets), candidates: make([]int32, 0, maxCandidates), counts: make([]float32, 0, maxCandidates)}
+	e := example{items: q.ranker.model.Items, history: q.history, targets: len(targets), candidates: make([]int32, 0, maxCandidates), counts: make([]float32, 0, maxCandidates)}
 	m.chooseCandidates(&e, q, targets)
 	s := &m.scratch
 	s.entries, s.rows, s.columns, s.values = s.entries[:0], s.rows[:0], s.columns[:0], s.values[:0]
 	places := make([]int32, len(q.entries))
-	for _, t := range q.terms {
+	for _, t := range q.rows {
 		start := len(s.columns)
 		for i, item := range t.Index {
 			if column := m.columns[item]; column > 0 {

@@ -3,76 +3,126 @@ package blend
 import (
 	"context"
 	"math"
-
-	"kindred.dev/kindred/engine/parallel"
+	"math/rand/v2"
+	"slices"
 )
 
-// The fit maximises the softmax likelihood of the targets, in which an item's probability is in
-// proportion to a power of its score. It runs Adam on mini-batches, with a Gaussian prior around
-// the default weights.
-const (
-	batchSize = 32
-	// batchParts is fixed, so that the gradient is summed in one order on any number of threads.
-	batchParts          = 4
-	maxSteps, maxEpochs = 800, 10
-	learningRate        = 0.06
-	priorPrecision      = 2
-)
-
-func fit(ctx context.Context, examples []example) (Weights, error) {
-	var mass float64
-	for i := range examples {
-		mass += examples[i].weight()
+// fitWeights returns the weights for lists without and with repeats, or the defaults if the data is too small.
+func fitWeights(ctx context.Context, d Data, o Options) (weights [2]Weights, summary Summary, err error) {
+	weights = [2]Weights{defaultWeights(), defaultWeights()}
+	splits := newSplits(d)
+	cases, repeated := countCases(splits)
+	if cases < minCases {
+		return weights, summary, nil
 	}
-	// The prior weighs as much as a few examples, however many there are.
-	n := float64(len(examples))
-	precision := priorPrecision * mass / n / n
-	steps := min(maxSteps, maxEpochs*len(examples)/batchSize)
-	w, prior := defaultWeights(), defaultWeights()
-	var optimiser adam
-	var parts [batchParts]likelihood
-	for step := range steps {
-		err := parallel.Each(ctx, batchParts, 1, func() func(int) {
-			return func(p int) {
-				parts[p].gradient = Weights{}
-				for i := p; i < batchSize; i += batchParts {
-					parts[p].addGradient(&w, &examples[(step*batchSize+i)%len(examples)])
-				}
-			}
-		})
+	holdouts := make([]*holdout, len(splits))
+	for i, s := range splits {
+		if holdouts[i], err = newHoldout(ctx, d, s, o); err != nil {
+			return weights, summary, err
+		}
+	}
+	// The shares are those of the split with the most cases.
+	largest := slices.MaxFunc(holdouts, func(a, b *holdout) int { return len(a.split.cases) - len(b.split.cases) })
+	summary.Cases = cases
+	if weights[0], err = fitHoldouts(ctx, holdouts, false); err != nil {
+		return weights, summary, err
+	}
+	weights[1] = weights[0]
+	// Only a cut at a date, which is the first split, has repeats among its targets.
+	// Repeats get weights of their own if over 1% of the cases have one.
+	fitsRepeats := repeated >= minCases/4 && 100*repeated > cases
+	if fitsRepeats {
+		if weights[1], err = fitHoldouts(ctx, holdouts[:1], true); err != nil {
+			return weights, summary, err
+		}
+	} else if !hasRepeats(largest.model.Items) {
+		weights[1].disable(Repeat)
+	}
+	for _, h := range holdouts {
+		h.model.Weights = weights
+	}
+	if summary.Shares = largest.shares(false); fitsRepeats {
+		summary.RepeatShares = holdouts[0].shares(true)
+	}
+	dropWeakSignals(&weights, summary)
+	return weights, summary, nil
+}
+
+// fitHoldouts fits the weights for lists with or without repeats.
+func fitHoldouts(ctx context.Context, holdouts []*holdout, repeats bool) (Weights, error) {
+	var all []example
+	for _, h := range holdouts {
+		examples, err := h.examples(ctx, repeats)
 		if err != nil {
-			return w, err
+			return Weights{}, err
 		}
-		var gradient [numWeights]float64
-		for i := range gradient {
-			gradient[i] = float64(precision * float64(w.flat()[i]-prior.flat()[i]))
-			for p := range parts {
-				gradient[i] += float64(parts[p].gradient.flat()[i]) / batchSize
+		all = append(all, examples...)
+	}
+	if len(all) < minCases/2 {
+		return defaultWeights(), nil
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	fitted, err := optimise(ctx, all)
+	if err != nil {
+		return fitted, err
+	}
+	// The fit saw only a sample of each case's candidates, so it is checked on whole lists. The defaults
+	// stay if they have more hits by two standard deviations of a Poisson count.
+	before, after := hitsWith(holdouts, defaultWeights(), repeats), hitsWith(holdouts, fitted, repeats)
+	if before-after > 2*math.Sqrt(before) {
+		return defaultWeights(), nil
+	}
+	return fitted, nil
+}
+
+// hitsWith counts the hits that the holdouts would have with some weights.
+func hitsWith(holdouts []*holdout, w Weights, repeats bool) (hits float64) {
+	for _, h := range holdouts {
+		start := h.model.Weights
+		h.model.Weights = [2]Weights{w, w}
+		hits += float64(h.hits(repeats))
+		h.model.Weights = start
+	}
+	return hits
+}
+
+// countCases counts all the cases, and those with a target that the user had before.
+func countCases(splits []split) (cases, repeated int) {
+	for _, s := range splits {
+		for _, c := range s.cases {
+			if cases++; slices.ContainsFunc(c.targets, func(item int32) bool { return slices.Contains(c.known.Items, item) }) {
+				repeated++
 			}
 		}
-		optimiser.step(w.flat(), &gradient, learningRate*float64(steps-step)/float64(steps))
-		w.constrain()
 	}
-	return w, nil
+	return cases, repeated
 }
 
-// adam is the optimiser of Kingma and Ba. Like the rest of the fit, it rounds each
-// product, so that fused and unfused arithmetic give the same bits.
-type adam struct {
-	mean, square [numWeights]float64
-	// meanMass and squareMass are the weights that the two averages have gathered.
-	meanMass, squareMass float64
+func hasRepeats(items []ItemFeatures) bool {
+	return slices.ContainsFunc(items, func(f ItemFeatures) bool { return f[itemRepeats] > 0.1 })
 }
 
-func (a *adam) step(weights *[numWeights]float32, gradient *[numWeights]float64, rate float64) {
-	const meanDecay, squareDecay, epsilon = 0.9, 0.99, 1e-4
-	average := func(old, latest, decay float64) float64 { return float64(decay*old) + float64((1-decay)*latest) }
-	a.meanMass, a.squareMass = average(a.meanMass, 1, meanDecay), average(a.squareMass, 1, squareDecay)
-	for i, g := range gradient {
-		if math.IsNaN(g) || math.IsInf(g, 0) {
-			g = 0 // values at the limits of a float32 must not spoil the other examples
+// minShare is the least part of the scores for which a table is worth building and reading.
+const minShare = 0.06
+
+// dropWeakSignals switches off the tables that others can replace, where they add little.
+func dropWeakSignals(weights *[2]Weights, summary Summary) {
+	for _, signal := range []Signal{Learned, TwoSteps, Near, Together} {
+		name := signal.String()
+		if max(summary.Shares[name], summary.RepeatShares[name]) >= minShare || signal == Together && !weights[0].uses(Learned) {
+			continue
 		}
-		a.mean[i], a.square[i] = average(a.mean[i], g, meanDecay), average(a.square[i], g*g, squareDecay)
-		weights[i] -= float32(rate * a.mean[i] / a.meanMass / (math.Sqrt(a.square[i]/a.squareMass) + epsilon))
+		for i := range weights {
+			weights[i].disable(signal)
+		}
+		for _, shares := range []map[string]float64{summary.Shares, summary.RepeatShares} {
+			rest := 1 - shares[name]
+			delete(shares, name)
+			for other := range shares {
+				shares[other] = roundShare(shares[other] / rest)
+			}
+		}
 	}
 }
+
+func roundShare(share float64) float64 { return math.Round(1000*share) / 1000 }

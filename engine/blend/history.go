@@ -72,7 +72,7 @@ type historyFeatures [numHistoryFeatures]float32
 type entry struct {
 	item     int32
 	features EntryFeatures
-	// lastBasket numbers, from the newest, the last basket that counted. The rest are sums over the events.
+	// lastBasket is the last basket that was added to count and habit, numbered from the newest.
 	lastBasket   int32
 	count, habit float32
 }
@@ -86,18 +86,19 @@ type historyReader struct {
 	entries []entry
 }
 
-// The states of an item while a history is read. Above isLiked, a state is an entry's number.
+// The states of an item while a history is read.
 const (
-	dropped = iota
-	disliked
-	inRow
-	isLiked
+	dropped  = iota // it is not in the user's row
+	disliked        // its newest rating is low
+	inRow           // no event has shown interest yet
+	isLiked         // a state above this is isLiked plus the item's entry, counted from 1
 )
 
 func newHistoryReader(rules *events.Rules, items int) *historyReader {
 	return &historyReader{rules: rules, state: make([]int32, items)}
 }
 
+// begin marks the items of a user's row, and end clears the marks.
 func (r *historyReader) begin(row matrix.Row) {
 	for _, item := range row.Index {
 		r.state[item] = inRow
@@ -140,12 +141,12 @@ func (r *historyReader) read(user *User, items []ItemFeatures, now int64) ([]ent
 	baskets = r.addEvents(&user.Stored, false, now, baskets)
 	r.end(user.Row)
 
-	whole := historyFeatures{historyBias: 1, historyEmpty: 1}
+	history := historyFeatures{historyBias: 1, historyEmpty: 1}
 	if len(r.entries) > 0 {
-		whole = historyFeatures{historyBias: 1, historyLength: logCount(len(r.entries)) / 2, historyAge: r.entries[0].features[entryAge]}
+		history = historyFeatures{historyBias: 1, historyLength: logCount(len(r.entries)) / 2, historyAge: r.entries[0].features[entryAge]}
 	}
 	if len(r.entries) == 1 {
-		whole[historySingle] = 1
+		history[historySingle] = 1
 	}
 	for i := range r.entries {
 		e := &r.entries[i]
@@ -153,13 +154,14 @@ func (r *historyReader) read(user *User, items []ItemFeatures, now int64) ([]ent
 		if e.count > 1 {
 			f[entryCount], f[entryHabit] = logCount(int(e.count)), log32(float64(e.habit))
 		}
-		f[entryLength], f[entryAlone], f[entryBaskets] = whole[historyLength], whole[historySingle], logCount(int(baskets))/2
+		f[entryLength], f[entryAlone], f[entryBaskets] = history[historyLength], history[historySingle], logCount(int(baskets))/2
 		f[entryUsers], f[entryRepeats], f[entryTrend] = item[itemUsers]/2, item[itemRepeats], item[itemTrend+1]
 	}
-	return r.entries, whole
+	return r.entries, history
 }
 
-// addEvents adds the likes of h, which are older than some baskets. It returns the new number of baskets.
+// addEvents adds the likes of h, after the given number of newer baskets, and returns the new
+// number. A sent event without a time is a basket of its own.
 func (r *historyReader) addEvents(h *events.History, sent bool, now int64, baskets int32) int32 {
 	for liked := r.likes(h); len(liked) > 0; baskets++ {
 		time, size := h.Time(int(liked[0])), 1

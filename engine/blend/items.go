@@ -8,7 +8,7 @@ import (
 
 // The features of an item. Each is near 0 for a typical one.
 const (
-	// itemUsers is the logarithm of the users who liked the item, over that of a typical like's item.
+	// itemUsers is the logarithm of the users who liked the item, less the mean of that over all likes.
 	itemUsers = iota
 	// itemUsersSquared lets the effect of popularity bend.
 	itemUsersSquared
@@ -34,8 +34,8 @@ type ItemFeatures [itemFeatures]float32
 
 // itemCounts is what an item's features are made from.
 type itemCounts struct {
-	// users liked the item, and judges liked it or not.
-	users, judges, events int64
+	// users liked the item, raters liked or disliked it, and events counts its likes.
+	users, raters, events int64
 	// trend counts users, each halved for every half-life since their last like, in units of 1/trendUnit.
 	trend [len(trendHalfLives)]int64
 }
@@ -44,7 +44,7 @@ type itemCounts struct {
 const trendUnit = 1 << 20
 
 func (c *itemCounts) add(other *itemCounts) {
-	c.users, c.judges, c.events = c.users+other.users, c.judges+other.judges, c.events+other.events
+	c.users, c.raters, c.events = c.users+other.users, c.raters+other.raters, c.events+other.events
 	for i := range c.trend {
 		c.trend[i] += other.trend[i]
 	}
@@ -72,7 +72,7 @@ func (c *itemCounts) addTrend(age int64) {
 
 // describeItems gives features that mean the same in a sample of the users as in all of them.
 func describeItems(counts []itemCounts) []ItemFeatures {
-	// smoothing is a pseudo-count, so that one user's doings move no feature far.
+	// smoothing is a pseudo-count, so that one user's events move no feature far.
 	const smoothing = 0.5
 	var total itemCounts
 	var typical float64
@@ -87,7 +87,7 @@ func describeItems(counts []itemCounts) []ItemFeatures {
 		f[itemUsers] = float32(math.Log(max(1, users)+smoothing) - typical)
 		f[itemUsersSquared] = f[itemUsers] * f[itemUsers] / 8
 		f[itemUnsold] = float32(1 - min(1, c.users))
-		f[itemApproval] = log32((users + smoothing/4) / (float64(c.judges) + smoothing/4))
+		f[itemApproval] = log32((users + smoothing/4) / (float64(c.raters) + smoothing/4))
 		f[itemRepeats] = log32((float64(c.events) + 4*smoothing) / (users + 4*smoothing))
 		for t, recent := range c.trend {
 			expected := users * float64(total.trend[t]) / float64(max(1, total.users))

@@ -5,7 +5,8 @@ import "math"
 // likelihood holds the scores of one example's candidates, and a sum of gradients.
 type likelihood struct {
 	gradient Weights
-	// weights is that of each row. personal is the sum of the rows, times the multiplier.
+	// weights holds the weight of each row. The arrays are indexed by a column, which is a byte,
+	// and so need no bounds check. personal is the sum of the rows, times the multiplier.
 	weights                            []float32
 	sums, multipliers, personal, bases [256]float32
 }
@@ -22,7 +23,7 @@ func (l *likelihood) score(w *Weights, e *example) {
 		}
 		l.weights, start = append(l.weights, weight), row.end
 	}
-	baseScale := logLinear(w.BaseScale[:], e.whole[:])
+	baseScale := logLinear(w.BaseScale[:], e.history[:])
 	for c, item := range e.candidates {
 		if l.multipliers[c] = 0; l.sums[c] > 0 {
 			l.multipliers[c] = logLinear(w.Multiplier[:], e.items[item][:])
@@ -31,10 +32,11 @@ func (l *likelihood) score(w *Weights, e *example) {
 	}
 }
 
-// addGradient adds that of the weighted negative log-likelihood of an example's targets.
+// addGradient adds the gradient of the weighted negative log-likelihood of an example's targets,
+// by backpropagation. A variable named byX is the derivative by X, or by ln X where X is log-linear.
 func (l *likelihood) addGradient(w *Weights, e *example) {
 	l.score(w, e)
-	power := min(10, float64(logLinear(w.Sharpness[:], e.whole[:])))
+	power := min(10, float64(logLinear(w.Sharpness[:], e.history[:])))
 	var logScores, odds [maxCandidates]float64
 	var total float64
 	const maxLogOdds = 80
@@ -58,8 +60,8 @@ func (l *likelihood) addGradient(w *Weights, e *example) {
 		addScaled(g.Multiplier[:], e.items[item][:], float32(byScore)*l.personal[c])
 		addScaled(g.Base[:], e.items[item][:], float32(byScore)*l.bases[c])
 	}
-	addScaled(g.Sharpness[:], e.whole[:], float32(byPower))
-	addScaled(g.BaseScale[:], e.whole[:], float32(byBaseScale))
+	addScaled(g.Sharpness[:], e.history[:], float32(byPower))
+	addScaled(g.BaseScale[:], e.history[:], float32(byBaseScale))
 	start := int32(0)
 	for r, row := range e.rows {
 		var byWeight float32

@@ -49,7 +49,7 @@ func readLikes(ctx context.Context, d Data, log *events.Log, now int64) (*likes,
 		steps = matrix.Alloc[step](log.Len())
 	}
 
-	// Each part fills its own stretch of the arrays. It has counts for every item, which bounds their number.
+	// Each part fills its own stretch of the arrays. Each also has counts for every item, so there are few parts.
 	parts := make([]likes, max(1, min(parallel.Threads(), log.Len()/(8*stored.Width+1))))
 	cuts, pairsBefore, stepsBefore := stored.Split(len(parts)), 0, 0
 	for p := range parts {
@@ -77,6 +77,7 @@ func readLikes(ctx context.Context, d Data, log *events.Log, now int64) (*likes,
 }
 
 func (l *likes) addUser(r *historyReader, h events.History, row matrix.Row, limit int, now int64) {
+	// An item is counted once for each user, and kept if it is also within the limit.
 	const counted, kept = isLiked + 1, isLiked + 2
 	r.begin(row)
 	defer r.end(row)
@@ -104,9 +105,9 @@ func (l *likes) addUser(r *historyReader, h events.History, row matrix.Row, limi
 			l.byUser.Index, l.byUser.Values = append(l.byUser.Index, item), append(l.byUser.Values, row.Values[e])
 			fallthrough
 		case counted:
-			c.users, c.judges = c.users+1, c.judges+1
+			c.users, c.raters = c.users+1, c.raters+1
 		case disliked:
-			c.judges++
+			c.raters++
 		}
 	}
 	if timed {

@@ -8,32 +8,33 @@ import (
 )
 
 // maxRows is how many of a history's newest items each signal reads.
-var maxRows = [personal]int{Together: 1000, Learned: 1000, Next: 10, Near: 20, TwoSteps: 20, Alike: 50, Main: 1000, Repeat: math.MaxInt}
+var maxRows = [historySignals]int{Together: 1000, Learned: 1000, Next: 10, Near: 20, TwoSteps: 20, Alike: 50, Main: 1000, Repeat: math.MaxInt}
 
 // maxTimedRows is a closer limit for data with times, where the newest items say the most.
 const maxTimedRows = 200
 
 // Query holds one user's scores, until it is released.
 type Query struct {
-	*profile
+	*itemWeights
 	ranker  *Ranker
 	reader  *historyReader
 	entries []entry
-	whole   historyFeatures
-	// terms are the rows that the history selects.
-	terms []term
-	// own is the rows of Repeat: each entry's item.
-	own       []int32
+	history historyFeatures
+	// rows are the tables' rows that the history selects.
+	rows []weightedRow
+	// liked holds each entry's item.
+	liked     []int32
 	baseScale float32
-	// sums holds the weighted sum of the terms for every item, and touched lists those that have a term, unless dense is set.
+	// sums holds the weighted sum of the rows for every item. Unless dense is set, touched lists the
+	// items that are in some row. listed is scratch space, which keeps that list free of duplicates.
 	sums    []float32
 	touched []int32
 	listed  selection.Bitset
 	dense   bool
 }
 
-// term is a row of a table, with its weight.
-type term struct {
+// weightedRow is a row of a table, with its weight.
+type weightedRow struct {
 	matrix.Row
 	signal Signal
 	// entry gives the row's weight, and source is the item or the neighbouring user whose row it is.
@@ -42,33 +43,35 @@ type term struct {
 	scale, weight float32
 }
 
-var one = []float32{1}
+// repeatValues is the one value in a row of Repeat.
+var repeatValues = []float32{1}
 
 // Query scores every item for a user. Repeats says that the list may hold what they have seen.
 func (r *Ranker) Query(user *User, repeats bool) *Query {
 	q := r.queries.Get().(*Query)
-	if q.profile = r.profiles[0](); repeats {
-		q.profile = r.profiles[1]()
+	if q.itemWeights = r.itemWeights[0](); repeats {
+		q.itemWeights = r.itemWeights[1]()
 	}
-	q.entries, q.whole = q.reader.read(user, r.model.Items, r.now)
-	q.baseScale = logLinear(q.weights.BaseScale[:], q.whole[:])
+	q.entries, q.history = q.reader.read(user, r.model.Items, r.now)
+	q.baseScale = logLinear(q.weights.BaseScale[:], q.history[:])
 	q.selectRows(user)
 	q.accumulate()
 	return q
 }
 
+// selectRows lists the row of each entry in each table, with the weight that the entry's features give.
 func (q *Query) selectRows(user *User) {
 	r := q.ranker
-	q.terms, q.own = q.terms[:0], q.own[:0]
+	q.rows, q.liked = q.rows[:0], q.liked[:0]
 	add := func(signal Signal, entry int, source int32, row matrix.Row, scale float32) {
 		if row.Len() > 0 {
 			weight := scale * logLinear(q.weights.Signals[signal][:], q.entries[entry].features[:])
-			q.terms = append(q.terms, term{row, signal, int32(entry), source, scale, weight})
+			q.rows = append(q.rows, weightedRow{row, signal, int32(entry), source, scale, weight})
 		}
 	}
 	for s, table := range r.tables {
 		signal := Signal(s)
-		if table == nil || q.weights.Signals[signal][entryBias] == off {
+		if table == nil || !q.weights.uses(signal) {
 			continue
 		}
 		rows := maxRows[signal]
@@ -85,6 +88,7 @@ func (q *Query) selectRows(user *User) {
 		item := q.entries[i].item
 		add(Alike, i, item, r.moreAlike.Row(item), r.inverseUnits[Alike])
 	}
+	// In user mode, Main has a row for each neighbouring user. All take the newest entry's weight.
 	if r.main.ByUser != nil && len(q.entries) > 0 {
 		var total float32
 		for _, similarity := range user.Neighbours.Values {
@@ -95,31 +99,28 @@ func (q *Query) selectRows(user *User) {
 		}
 	}
 	for i := range q.entries {
-		q.own = append(q.own, q.entries[i].item)
+		q.liked = append(q.liked, q.entries[i].item)
 	}
-	if q.weights.Signals[Repeat][entryBias] == off {
+	if !q.weights.uses(Repeat) {
 		return
 	}
 	for i := range q.entries {
-		add(Repeat, i, q.own[i], matrix.Row{Index: q.own[i : i+1], Values: one}, 1)
+		add(Repeat, i, q.liked[i], matrix.Row{Index: q.liked[i : i+1], Values: repeatValues}, 1)
 	}
 }
 
-// off, as a signal's bias, says that the signal is not used.
-const off = -100
-
-// accumulate adds up the terms. Unless they cover much of the catalogue, it lists the items that they touch.
+// accumulate adds up the rows. Unless they cover much of the catalogue, it lists the items that they touch.
 func (q *Query) accumulate() {
 	added := 0
-	for i := range q.terms {
-		addRow(q.sums, q.terms[i].Row, q.terms[i].weight)
-		added += q.terms[i].Len()
+	for i := range q.rows {
+		addRow(q.sums, q.rows[i].Row, q.rows[i].weight)
+		added += q.rows[i].Len()
 	}
 	if q.touched, q.dense = q.touched[:0], added > len(q.sums)/3; q.dense {
 		return
 	}
-	for i := range q.terms {
-		for _, item := range q.terms[i].Index {
+	for i := range q.rows {
+		for _, item := range q.rows[i].Index {
 			if !q.listed.Has(item) {
 				q.listed.Add(item)
 				q.touched = append(q.touched, item)
@@ -144,7 +145,6 @@ func (q *Query) appendPersonal(items []int32) []int32 {
 	return items
 }
 
-// addRow rounds each product, so that fused and unfused arithmetic give the same bits.
 func addRow(sums []float32, row matrix.Row, weight float32) {
 	values := row.Values[:len(row.Index)]
 	for e, item := range row.Index {
@@ -163,7 +163,7 @@ func (q *Query) Release() {
 	q.ranker.queries.Put(q)
 }
 
-// Personal reports whether an item's score owes anything to the history.
+// Personal reports whether the history adds anything to an item's score.
 func (q *Query) Personal(item int32) bool { return q.sums[item] > 0 }
 
 // Score returns an item's score, which is above 0.
@@ -171,9 +171,9 @@ func (q *Query) Score(item int32) float32 {
 	return float32(q.multipliers[item]*max(0, q.sums[item])) + float32(q.baseScale*q.bases[item])
 }
 
-// Offer offers s every item that may be among the best or, without fallback, every Personal one.
+// Offer offers s the items that may be among the best. Without fallback, it offers only Personal ones.
 func (q *Query) Offer(s *selection.Selection, fallback bool) {
-	if s.MaxOpen < len(q.sums)/16 {
+	if s.MaxOpen < len(q.sums)/16 { // few candidates are quicker to score one by one
 		for item := range s.Open.All() {
 			if fallback || q.Personal(item) {
 				s.Offer(item, q.Score(item))
@@ -192,6 +192,7 @@ func (q *Query) Offer(s *selection.Selection, fallback bool) {
 	if !fallback {
 		return
 	}
+	// The other items score only their base, so the first one below the threshold ends the search.
 	for _, key := range q.byBase {
 		score := q.baseScale * key.Score()
 		if float64(score) < s.Threshold {
@@ -216,4 +217,4 @@ func (q *Query) offerDense(s *selection.Selection) {
 }
 
 // Liked returns the items in which the history shows interest.
-func (q *Query) Liked() []int32 { return q.own }
+func (q *Query) Liked() []int32 { return q.liked }

@@ -28,18 +28,18 @@ type Ranker struct {
 	model  *Model
 	rules  *events.Rules
 	now    int64
-	tables [personal]*matrix.CSR
+	tables [historySignals]*matrix.CSR
 	main   MainTable
 	// moreAlike, unless nil, adds to the table of Alike.
 	moreAlike *matrix.CSR
-	// inverseUnits bring each table to one scale.
-	inverseUnits [personal]float32
-	profiles     [2]func() *profile
+	// inverseUnits bring each table to one scale; see unitOf.
+	inverseUnits [historySignals]float32
+	itemWeights  [2]func() *itemWeights
 	queries      sync.Pool
 }
 
-// profile is a set of weights, with what they make of each item.
-type profile struct {
+// itemWeights is one of a model's two sets of weights, with each item's multiplier and base under it.
+type itemWeights struct {
 	weights            *Weights
 	multipliers, bases []float32
 	// byBase holds every item, the greatest base first.
@@ -56,8 +56,8 @@ func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
 			r.inverseUnits[signal] /= unitOf(table, func(item int32) float64 { return math.Exp(float64(m.Items[item][itemUsers])) })
 		}
 	}
-	for i := range r.profiles {
-		r.profiles[i] = sync.OnceValue(func() *profile { return newProfile(&m.Weights[i], m.Items) })
+	for i := range r.itemWeights {
+		r.itemWeights[i] = sync.OnceValue(func() *itemWeights { return newItemWeights(&m.Weights[i], m.Items) })
 	}
 	r.queries.New = r.newQuery
 	return r
@@ -70,13 +70,13 @@ func (r *Ranker) newQuery() any {
 
 // Prepare does the work that the first queries would.
 func (r *Ranker) Prepare() {
-	for _, profile := range r.profiles {
-		profile()
+	for _, compute := range r.itemWeights {
+		compute()
 	}
 }
 
-func newProfile(w *Weights, items []ItemFeatures) *profile {
-	p := &profile{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items)), byBase: make([]topk.Key, len(items))}
+func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
+	p := &itemWeights{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items)), byBase: make([]topk.Key, len(items))}
 	for item := range items {
 		p.multipliers[item], p.bases[item] = logLinear(w.Multiplier[:], items[item][:]), logLinear(w.Base[:], items[item][:])
 		p.byBase[item] = topk.NewKey(p.bases[item], int32(item))

@@ -20,6 +20,6 @@ func (m *Model) WithoutCatalog(copyOf func(*matrix.CSR) *matrix.CSR) *Model {
 // builtAll reports whether m, which may be nil, was built with every wanted table of interactions.
 func (m *Model) builtAll(wanted signalSet) bool {
 	return m != nil && !slices.ContainsFunc([]Signal{Together, Learned, Next, Near, TwoSteps}, func(s Signal) bool {
-		return wanted[s] && m.Weights[0].Signals[s][entryBias] == off
+		return wanted[s] && !m.Weights[0].uses(s)
 	})
 }

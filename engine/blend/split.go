@@ -46,7 +46,7 @@ func unitHash(text string, seed uint64) float64 {
 }
 
 // newSplits cuts at a date. Where there are no times, or so few users after the date that the
-// weights would fit their whims, it also holds out pairs at random.
+// weights would overfit, it also holds out pairs at random.
 func newSplits(d Data) (splits []split) {
 	const enoughUsers, casesForEach = 500, 6
 	log, wanted := sampleUsers(d), maxCases
@@ -61,8 +61,8 @@ func newSplits(d Data) (splits []split) {
 	return splits
 }
 
-// splitByDate also counts the users who have events after the cut, and others before those.
-// One whose events are a single basket has no history to predict from.
+// splitByDate holds out the latest events. It also counts the users among those who have
+// several baskets, since a single one leaves no history to predict from.
 func splitByDate(d Data, log *events.Log) (s split, users int) {
 	var times []int64
 	every, seen := 1+log.Len()/100_000, 0
@@ -94,6 +94,7 @@ func splitByDate(d Data, log *events.Log) (s split, users int) {
 	return s, users
 }
 
+// splitAtRandom holds out pairs of a user and an item, by a hash of their ids.
 func splitAtRandom(d Data, log *events.Log) split {
 	users, items := d.Interactions.Users, d.Interactions.Items
 	heldOut := func(user, item int32) bool {

@@ -30,9 +30,9 @@ func fullRowK(rows int) int {
 }
 
 // signalSet says which signals are wanted.
-type signalSet [personal]bool
+type signalSet [historySignals]bool
 
-// buildAll builds the wanted tables that the data can give. It uses l up.
+// buildAll builds the wanted tables that the data can give. It changes l, which is of no use afterwards.
 func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork float64) (tables [Tables]*matrix.CSR, err error) {
 	if len(l.sequence) > 0 {
 		if tables[Next], tables[Near], err = sequenceTables(ctx, l, wanted[Near] || wanted[TwoSteps]); err != nil {
@@ -40,12 +40,12 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 		}
 		l.sequence = nil
 	}
-	walked := Together
+	squared := Together
 	if tables[Near] != nil && tables[Near].Entries() > 0 {
-		walked = Near
+		squared = Near
 	}
 	damp(l.byUser)
-	if wanted[Together] || wanted[TwoSteps] && walked == Together {
+	if wanted[Together] || wanted[TwoSteps] && squared == Together {
 		if tables[Together], err = togetherTable(ctx, d, l, maxWork); err != nil {
 			return tables, err
 		}
@@ -56,7 +56,7 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 		}
 	}
 	if wanted[TwoSteps] {
-		if tables[TwoSteps], err = square(ctx, tables[walked]); err != nil {
+		if tables[TwoSteps], err = square(ctx, tables[squared]); err != nil {
 			return tables, err
 		}
 	}
@@ -109,7 +109,7 @@ func togetherTable(ctx context.Context, d Data, l *likes, maxWork float64) (*mat
 	return bestOfRows(ctx, table, l.counts, tableK)
 }
 
-// learnedTable leaves only the learnedItems in l.
+// learnedTable builds Learned. It removes all but the most popular items from l.
 func learnedTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
 	l.keepPopular(learnedItems)
 	data := l.interactions(d)
@@ -150,34 +150,34 @@ func (l *likes) keepPopular(items int) {
 
 // bestOfRows keeps the k entries of each row that are furthest from 0, for the items that have minUsers.
 func bestOfRows(ctx context.Context, table *matrix.CSR, counts []itemCounts, k int) (*matrix.CSR, error) {
-	tables, err := buildTables(ctx, "signals", 1, table.Rows(), func() func(int32, []matrix.Row) {
+	return buildTable(ctx, "signals", table.Rows(), func() func(int32) matrix.Row {
 		a := newAccumulator(table.Rows())
-		return func(item int32, rows []matrix.Row) {
+		return func(item int32) matrix.Row {
 			row := table.Row(item)
 			if counts[item].users < minUsers {
-				return
+				return matrix.Row{}
 			}
-			if rows[0] = row; row.Len() <= k {
-				return
+			if row.Len() <= k {
+				return row
 			}
 			for e, value := range row.Values {
 				a.add(int32(e), max(value, -value, math.SmallestNonzeroFloat32))
 			}
-			rows[0] = a.best(-1, k, func(_ int32, size float32) float32 { return size })
-			for i, e := range rows[0].Index {
-				rows[0].Index[i], rows[0].Values[i] = row.Index[e], row.Values[e]
+			best := a.best(-1, k, sumScore)
+			for i, e := range best.Index {
+				best.Index[i], best.Values[i] = row.Index[e], row.Values[e]
 			}
+			return best
 		}
 	})
-	return tables[0], err
 }
 
 // square multiplies the best entries of a table by themselves.
 func square(ctx context.Context, table *matrix.CSR) (*matrix.CSR, error) {
 	const width = 30
-	tables, err := buildTables(ctx, "two steps", 1, table.Rows(), func() func(int32, []matrix.Row) {
+	return buildTable(ctx, "two steps", table.Rows(), func() func(int32) matrix.Row {
 		a := newAccumulator(table.Rows())
-		return func(item int32, rows []matrix.Row) {
+		return func(item int32) matrix.Row {
 			first := table.Row(item)
 			for e, via := range first.Index[:min(width, first.Len())] {
 				second := table.Row(via)
@@ -185,10 +185,9 @@ func square(ctx context.Context, table *matrix.CSR) (*matrix.CSR, error) {
 					a.add(other, float32(first.Values[e]*second.Values[f]))
 				}
 			}
-			rows[0] = a.best(item, fullRowK(table.Rows()), func(_ int32, sum float32) float32 { return sum })
+			return a.best(item, fullRowK(table.Rows()), sumScore)
 		}
 	})
-	return tables[0], err
 }
 
 // unitOf is the mean of the greatest entry of a table's rows, each weighted by its item's users.

@@ -151,11 +151,11 @@ func TestOnlyHeavyDataLimitsAUsersItems(t *testing.T) {
 
 func TestGradientEqualsFiniteDifferences(t *testing.T) {
 	d := randomData(t, 400, 200)
-	trial, err := newTrial(t.Context(), d, newSplits(d)[0], Options{})
+	holdout, err := newHoldout(t.Context(), d, newSplits(d)[0], Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	examples, err := trial.examples(t.Context(), true)
+	examples, err := holdout.examples(t.Context(), true)
 	if err != nil || len(examples) < 20 {
 		t.Fatal(len(examples), err)
 	}
@@ -166,7 +166,7 @@ func TestGradientEqualsFiniteDifferences(t *testing.T) {
 			e := &examples[i]
 			l.score(&w, e)
 			odds := func(c int) float64 {
-				return math.Pow(float64(l.personal[c]+l.bases[c]), float64(logLinear(w.Sharpness[:], e.whole[:])))
+				return math.Pow(float64(l.personal[c]+l.bases[c]), float64(logLinear(w.Sharpness[:], e.history[:])))
 			}
 			var total float64
 			for c, count := range e.counts {

@@ -8,13 +8,13 @@ import (
 // Weights holds the coefficients of the score's log-linear parts.
 type Weights struct {
 	// Signals weighs an item of the history, for each signal.
-	Signals [personal]EntryFeatures
+	Signals [historySignals]EntryFeatures
 	// Multiplier and Base weigh a candidate.
 	Multiplier, Base ItemFeatures
 	// BaseScale weighs the history as a whole, and scales every base alike.
 	BaseScale historyFeatures
-	// Sharpness gives the power of the score that is in proportion to a probability.
-	// It serves the fit, and changes no order.
+	// Sharpness gives the softmax's inverse temperature: an item's probability is in
+	// proportion to its score to that power. It serves the fit, and changes no order.
 	Sharpness historyFeatures
 }
 
@@ -24,10 +24,16 @@ const numWeights = int(unsafe.Sizeof(Weights{}) / 4)
 // flat returns the coefficients in the order of their fields.
 func (w *Weights) flat() *[numWeights]float32 { return (*[numWeights]float32)(unsafe.Pointer(w)) }
 
+// disabledBias, as a signal's bias, says that the signal is not used.
+const disabledBias = -100
+
+func (w *Weights) uses(s Signal) bool { return w.Signals[s][entryBias] != disabledBias }
+func (w *Weights) disable(s Signal)   { w.Signals[s][entryBias] = disabledBias }
+
 // defaultWeights are the start and the prior mean of a fit, and the weights of data too small for one.
 func defaultWeights() Weights {
 	var w Weights
-	for signal, bias := range [personal]float32{Together: 0, Learned: 0, Next: 0, Near: -0.5, TwoSteps: -1.5, Alike: -2, Main: 0, Repeat: 2} {
+	for signal, bias := range [historySignals]float32{Together: 0, Learned: 0, Next: 0, Near: -0.5, TwoSteps: -1.5, Alike: -2, Main: 0, Repeat: 2} {
 		w.Signals[signal] = EntryFeatures{entryBias: bias, entryRecency: 0.7, entryValue: 0.5}
 	}
 	w.Signals[Next][entryPlace], w.Signals[Near][entryPlace] = -1, -0.5
