@@ -71,6 +71,10 @@ func Search(ctx context.Context, train *model.Model, task Task) (*Outcome, error
 	}
 	goal, o := task.Goal(), task.Split
 	o.Metrics, o.At, o.Users = []string{goal.Metric}, []int{goal.Length}, cmp.Or(o.Users, validationUsers)
+	if goal.IsError() && o.From == "" {
+		// Errors are measured only for known users, of whom a cut-off date leaves too few to choose by.
+		o.Split = cmp.Or(o.Split, evaluate.Random)
+	}
 	split, err := evaluate.NewValidationSplit(ctx, train, o)
 	if err != nil {
 		return nil, err
