@@ -35,6 +35,8 @@ type Options struct {
 // DefaultMaxWork is a day on one core, in CPU-seconds.
 const DefaultMaxWork = 24 * 60 * 60
 
+func (o Options) limit() float64 { return cmp.Or(o.MaxWork, DefaultMaxWork) }
+
 // Build returns each row's K most similar rows, best first.
 func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.CSR, error) {
 	m, err := resolve(ctx, m, o.MaxWork)
@@ -50,6 +52,10 @@ func Build(ctx context.Context, m *similarity.Measure, o Options) (*matrix.CSR, 
 
 // Check refuses what Build would refuse as too much work, and builds nothing.
 func Check(m *similarity.Measure, o Options) error {
+	// No plan costs more than a general scatter of all rows. Where that is within the limit, planning is left to Build.
+	if (&build{measure: m}).scatterWork(m.Rows().Rows(), totalUpdates(m.Columns()))/1e9 <= o.limit() {
+		return nil
+	}
 	_, err := newBuild(m, o, kernel.Best())
 	return err
 }
@@ -90,7 +96,7 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	b.format = chooseFormat(source{m, b.order, set}, b.terms)
 	b.packing, b.products = b.packingOf()
 	b.plan = b.cheapestPlan()
-	if seconds, limit := b.plan.work()/1e9, cmp.Or(o.MaxWork, DefaultMaxWork); seconds > limit {
+	if seconds, limit := b.plan.work()/1e9, o.limit(); seconds > limit {
 		return nil, fault.New(fault.TooLarge,
 			"comparing these %d rows would take about %.3g CPU-seconds, and the limit is %g; try the other mode, "+
 				"drop bots and old events with the data set's limits and window, or raise build.maxWork (--max-work)",

@@ -267,6 +267,20 @@ func TestTooMuchWorkIsRefusedWithAdvice(t *testing.T) {
 	}
 }
 
+func TestCheckRefusesWhatBuildWould(t *testing.T) {
+	for _, r := range []*matrix.Interactions{longTailed(1, 300, 200, 20, stars), longTailed(2, 500, 5000, 3, stars)} {
+		for _, name := range []string{"cosine", "jaccard", "pearson-corated", "gravity"} {
+			m := bind(t, similarity.Config{Name: name}, r)
+			seconds := mustPlan(t, m, Options{K: 10}, kernel.Best()).plan.work() / 1e9
+			for _, factor := range []float64{0.01, 0.99, 1.01, 1000} {
+				if err := Check(m, Options{K: 10, MaxWork: factor * seconds}); (err != nil) != (factor < 1) {
+					t.Errorf("%s with %v times the planned work: got %v", name, factor, err)
+				}
+			}
+		}
+	}
+}
+
 func TestACancelledBuildStops(t *testing.T) {
 	m := bind(t, similarity.Config{Name: "cosine"}, longTailed(1, 300, 200, 20, stars))
 	ctx, cancel := context.WithCancel(t.Context())
