@@ -37,3 +37,11 @@ func (c *Catalog) Field(name string) *Field {
 
 // Of returns the codes of an item's values.
 func (f *Field) Of(item int32) []int32 { return f.Codes[f.Offsets[item]:f.Offsets[item+1]] }
+
+// AppendValues appends an item's values.
+func (f *Field) AppendValues(values []string, item int32) []string {
+	for _, code := range f.Of(item) {
+		values = append(values, f.Values.At(code))
+	}
+	return values
+}

@@ -39,9 +39,7 @@ func reportField(field catalog.Field) fieldReport {
 			report.Example = field.Values.At(codes[0])
 		}
 		if len(codes) > 1 && report.List == nil {
-			for _, code := range codes {
-				report.List = append(report.List, field.Values.At(code))
-			}
+			report.List = field.AppendValues(nil, item)
 		}
 	}
 	if field.Name == catalog.Title {

@@ -29,10 +29,7 @@ func (f *listFlags) columns(r *recommend.Recommender) (fieldColumns, error) {
 
 func (c fieldColumns) of(item int32) (shown itemFields) {
 	for _, field := range c {
-		values := []string{}
-		for _, code := range field.Of(item) {
-			values = append(values, field.Values.At(code))
-		}
+		values := field.AppendValues([]string{}, item)
 		switch {
 		case field.Name != catalog.Title && shown.Attributes == nil:
 			shown.Attributes = map[string][]string{field.Name: values}

@@ -28,14 +28,6 @@ type column struct {
 	field *catalog.Field
 }
 
-// appendList appends the values of a listCell.
-func (c *column) appendList(values []string, r *row) []string {
-	for _, code := range c.field.Of(r.Index) {
-		values = append(values, c.field.Values.At(code))
-	}
-	return values
-}
-
 // columnsOf returns an export's columns. Programs read them by position, so a new one goes after the revision.
 func columnsOf(m *model.Model, kind Kind, revision string, fields []*catalog.Field) []column {
 	owner := func(r *row) string { return r.owner }

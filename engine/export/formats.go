@@ -40,7 +40,7 @@ func encodeCSV(w io.Writer, columns []column, each rowSource) error {
 			case rankCell:
 				cells[i] = strconv.Itoa(int(r.rank))
 			case listCell:
-				list = c.appendList(list[:0], r)
+				list = c.field.AppendValues(list[:0], r.Index)
 				cells[i] = escapeFormula(strings.Join(list, "|"))
 			}
 		}
@@ -95,7 +95,7 @@ func encodeJSONLines(w io.Writer, columns []column, each rowSource) error {
 			case rankCell:
 				err = put(&r.rank, ',')
 			case listCell:
-				list = c.appendList(list[:0], r)
+				list = c.field.AppendValues(list[:0], r.Index)
 				err = put(&list, ',')
 			}
 		}
