@@ -137,7 +137,7 @@ func (f *family) model(ctx context.Context, settings model.Settings, lists, rati
 	return m, err
 }
 
-// onDemandCost is about how many times dearer a row is on demand than in a table.
+// onDemandCost is about how many times as much a row costs on demand as in a table.
 const onDemandCost = 4
 
 // tableBuilder returns how to build a table. User mode reads only the scored

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// A model is judged on no more than horizon after its data, since a served one is
+	// A model is scored on no more than horizon after its data, since a served one is
 	// rebuilt sooner than that, unless this leaves fewer than enoughUsers to score.
 	horizon     = 28 * 24 * 60 * 60 * events.Second
 	enoughUsers = 500
@@ -18,7 +18,7 @@ const (
 
 // cutOrHoldOut splits at one date for everyone or, if that leaves nobody to score, user by user.
 // Fraction, unless 0, is the share of the events that come after the cut-off.
-func (d *divider) cutOrHoldOut(fraction float64) error {
+func (d *splitter) cutOrHoldOut(fraction float64) error {
 	o, name := d.options, "split=date"
 	var cuts []int64
 	switch times := sampleTimes(d.data); {
@@ -57,7 +57,7 @@ func (d *divider) cutOrHoldOut(fraction float64) error {
 }
 
 // cutAt returns the events before a time, and the cases of those from it on.
-func (d *divider) cutAt(cut int64) (*events.Log, *caseMaker) {
+func (d *splitter) cutAt(cut int64) (*events.Log, *caseMaker) {
 	log := d.data.Log
 	train := log.Before(cut)
 	c := newCaseMaker(d.data, train, d.options)

@@ -9,7 +9,7 @@ import (
 
 // holdOut hides a share of the pairs of each user who is scored, with all their events.
 // The others keep everything, which costs least and helps sparse data.
-func (d *divider) holdOut(by SplitBy) error {
+func (d *splitter) holdOut(by SplitBy) error {
 	o, log := d.options, d.data.Log
 	c := newCaseMaker(d.data, log, o)
 	d.train, d.held = log, make([][]int32, len(d.users))
@@ -35,7 +35,7 @@ func (d *divider) holdOut(by SplitBy) error {
 // heldItems returns a user's items that have the lowest ranks, in order. Their number is rounded
 // up or down at random, so that the share is right on average where histories are short.
 // One item always stays.
-func (d *divider) heldItems(user int32, by SplitBy) (held []int32) {
+func (d *splitter) heldItems(user int32, by SplitBy) (held []int32) {
 	items := d.data.Interactions.ByUser.Row(user).Index
 	count := min(int(float64(d.options.Fraction*float64(len(items)))+d.hashes.chance(user)), len(items)-1)
 	if count <= 0 {

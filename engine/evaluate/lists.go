@@ -24,14 +24,14 @@ func (s *Split) scoreLists(ctx context.Context, rank ranker) (quality.Metrics, e
 	metrics := quality.Metrics{}
 	_, items := s.Train.Interactions.Active()
 	for _, r := range s.rounds {
-		sheets, err := s.fillSheets(ctx, r, rank, step)
+		measurements, err := s.measureLists(ctx, r, rank, step)
 		if err != nil {
 			return nil, err
 		}
-		for _, sheet := range sheets {
-			for metric, value := range sheet.average(s.options.Protocol, items) {
+		for _, m := range measurements {
+			for metric, value := range m.average(s.options.Protocol, items) {
 				if s.wants(metric) {
-					metrics[quality.Name(metric, sheet.length)] = value
+					metrics[quality.Name(metric, m.length)] = value
 				}
 			}
 		}
@@ -39,11 +39,11 @@ func (s *Split) scoreLists(ctx context.Context, rank ranker) (quality.Metrics, e
 	return metrics, nil
 }
 
-// fillSheets ranks once for each case, and grades the list at every length.
-func (s *Split) fillSheets(ctx context.Context, r round, rank ranker, step progress.Step) ([]sheet, error) {
-	sheets := make([]sheet, len(r.lengths))
+// measureLists ranks once for each case, and measures the list at every length.
+func (s *Split) measureLists(ctx context.Context, r round, rank ranker, step progress.Step) ([]listMeasurements, error) {
+	measurements := make([]listMeasurements, len(r.lengths))
 	for i, length := range r.lengths {
-		sheets[i] = sheet{length, make([]grade, len(r.cases)), make([]atomic.Bool, s.Train.Interactions.Items.Len())}
+		measurements[i] = listMeasurements{length, make([]listFigures, len(r.cases)), make([]atomic.Bool, s.Train.Interactions.Items.Len())}
 	}
 	var failure error
 	var once sync.Once
@@ -58,75 +58,75 @@ func (s *Split) fillSheets(ctx context.Context, r round, rank ranker, step progr
 			if err != nil {
 				once.Do(func() { failure = err })
 			}
-			for _, sheet := range sheets {
-				sheet.enter(i, list[:min(sheet.length, len(list))], relevant)
+			for _, m := range measurements {
+				m.add(i, list[:min(m.length, len(list))], relevant)
 			}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return sheets, failure
+	return measurements, failure
 }
 
-// sheet holds each case's grade at one length, to be summed in a fixed order.
-type sheet struct {
-	length int
-	grades []grade
-	shown  []atomic.Bool // by item
+// listMeasurements holds each case's figures at one length, to be summed in a fixed order.
+type listMeasurements struct {
+	length  int
+	figures []listFigures
+	shown   []atomic.Bool // by item
 }
 
-type grade struct {
+type listFigures struct {
 	relevant, returned, hits               int32
 	ndcg, averagePrecision, reciprocalRank float64
 }
 
-func (s sheet) enter(testCase int, list []recommend.Result, relevant []int32) {
-	g := grade{relevant: int32(len(relevant)), returned: int32(len(list))}
+func (m listMeasurements) add(testCase int, list []recommend.Result, relevant []int32) {
+	f := listFigures{relevant: int32(len(relevant)), returned: int32(len(list))}
 	for place, result := range list {
-		if shown := &s.shown[result.Index]; !shown.Load() {
+		if shown := &m.shown[result.Index]; !shown.Load() {
 			shown.Store(true)
 		}
 		if _, hit := slices.BinarySearch(relevant, result.Index); hit {
-			if g.hits++; g.hits == 1 {
-				g.reciprocalRank = 1 / float64(place+1)
+			if f.hits++; f.hits == 1 {
+				f.reciprocalRank = 1 / float64(place+1)
 			}
-			g.ndcg += discount(place)
-			g.averagePrecision += float64(g.hits) / float64(place+1)
+			f.ndcg += discount(place)
+			f.averagePrecision += float64(f.hits) / float64(place+1)
 		}
 	}
-	ideal, idealGain := min(s.length, len(relevant)), 0.0
+	ideal, idealGain := min(m.length, len(relevant)), 0.0
 	for place := range ideal {
 		idealGain += discount(place)
 	}
-	g.ndcg /= idealGain
-	g.averagePrecision /= float64(ideal)
-	s.grades[testCase] = g
+	f.ndcg /= idealGain
+	f.averagePrecision /= float64(ideal)
+	m.figures[testCase] = f
 }
 
 func discount(place int) float64 { return 1 / math.Log2(float64(place+2)) }
 
-func (s sheet) average(protocol Protocol, items int) map[string]float64 {
+func (m listMeasurements) average(protocol Protocol, items int) map[string]float64 {
 	var ndcg, precision, recall, averagePrecision, reciprocalRank, hitRate, coverage mean
-	for _, g := range s.grades {
-		if g.relevant == 0 {
+	for _, f := range m.figures {
+		if f.relevant == 0 {
 			continue
 		}
-		ndcg.add(g.ndcg)
-		averagePrecision.add(g.averagePrecision)
-		reciprocalRank.add(g.reciprocalRank)
-		recall.add(float64(g.hits) / float64(g.relevant))
-		hitRate.add(float64(min(g.hits, 1)))
+		ndcg.add(f.ndcg)
+		averagePrecision.add(f.averagePrecision)
+		reciprocalRank.add(f.reciprocalRank)
+		recall.add(float64(f.hits) / float64(f.relevant))
+		hitRate.add(float64(min(f.hits, 1)))
 		switch {
 		case protocol != TopRated:
-			precision.add(float64(g.hits) / float64(s.length))
-		case g.returned > 0:
-			precision.add(float64(g.hits) / float64(g.returned))
+			precision.add(float64(f.hits) / float64(m.length))
+		case f.returned > 0:
+			precision.add(float64(f.hits) / float64(f.returned))
 		}
 	}
 	coverage.count = items
-	for item := range s.shown {
-		if s.shown[item].Load() {
+	for item := range m.shown {
+		if m.shown[item].Load() {
 			coverage.sum++
 		}
 	}

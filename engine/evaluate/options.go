@@ -16,9 +16,9 @@ type Protocol string
 
 // The protocols.
 const (
-	// Holdout has one list for each user find all that was hidden of them.
+	// Holdout scores one list for each user against all their hidden items.
 	Holdout Protocol = "holdout"
-	// NextItem has every prefix of a user's hidden events predict the next.
+	// NextItem predicts each of a user's hidden events from those before it.
 	NextItem Protocol = "next-item"
 	// TopRated hides one user's highest ratings at a time.
 	TopRated Protocol = "top-rated"

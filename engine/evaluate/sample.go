@@ -82,7 +82,7 @@ func NewValidationSplit(ctx context.Context, train *model.Model, o Options) (*Sp
 
 // sampleTraining keeps the users who are scored, and those with the lowest hashes, up to
 // about the given number of events, or as many as the items need.
-func (d *divider) sampleTraining(size int) {
+func (d *splitter) sampleTraining(size int) {
 	_, items := d.data.Interactions.Active()
 	kept, left := make([]bool, len(d.users)), max(size, samplePerItem*items)
 	take := func(user int32) {

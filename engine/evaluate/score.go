@@ -52,7 +52,7 @@ func (s *Split) Baselines(ctx context.Context) (quality.Result, error) {
 		predictions := make([]predict.Prediction, len(pairs))
 		for i, pair := range pairs {
 			predictions[i] = predictor.Baseline(pair)
-			predictions[i].Support = 1 // the biases have a say on every pair
+			predictions[i].Support = 1 // the biases cover every pair
 		}
 		maps.Copy(result.Popularity, s.scoreErrors(predictions, values))
 	}

@@ -59,7 +59,7 @@ func newSplit(ctx context.Context, data *model.Model, o Options, size int) (*Spl
 	if err := o.check(data.Interactions); err != nil {
 		return nil, err
 	}
-	d := &divider{data: data, options: o.WithDefaults(), hashes: newHashes(data.Interactions, o.Seed)}
+	d := &splitter{data: data, options: o.WithDefaults(), hashes: newHashes(data.Interactions, o.Seed)}
 	d.users = d.hashes.order()
 	var err error
 	timed := data.Rules.Timed()
@@ -89,8 +89,8 @@ func newSplit(ctx context.Context, data *model.Model, o Options, size int) (*Spl
 	return d.split, err
 }
 
-// divider makes a split of one data set.
-type divider struct {
+// splitter makes a split of one data set.
+type splitter struct {
 	data    *model.Model
 	options Options
 	hashes  hashes
@@ -103,7 +103,7 @@ type divider struct {
 	held  [][]int32 // by user, in item order
 }
 
-func (d *divider) log() *events.Log {
+func (d *splitter) log() *events.Log {
 	if d.held == nil {
 		return d.train
 	}

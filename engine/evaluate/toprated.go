@@ -11,7 +11,7 @@ import (
 // hideTopRated makes the split of the paper's protocol. Everyone else keeps all
 // their ratings while one user is scored, so Train has all the interactions, and
 // each case carries the row that is left to its user.
-func (d *divider) hideTopRated() (*Split, error) {
+func (d *splitter) hideTopRated() (*Split, error) {
 	o, byUser, users := d.options, d.data.Interactions.ByUser, d.users
 	s := &Split{Train: d.data.Data(), options: o, protocol: o.describe("split=user")}
 	s.Train.Log = nil // it would give the hidden ratings away
@@ -38,7 +38,7 @@ func (d *divider) hideTopRated() (*Split, error) {
 
 // bestEntries returns the places in a user's row of their relevant ratings, highest
 // first. Ties go by hash, as id order would favour what rankings favour.
-func (d *divider) bestEntries(user int32) (best []int) {
+func (d *splitter) bestEntries(user int32) (best []int) {
 	row, h := d.data.Interactions.ByUser.Row(user), d.hashes
 	threshold := meanPlusDeviation(row.Values)
 	if from := d.options.RelevantFrom; from != nil {

@@ -33,7 +33,7 @@ type Updater struct {
 //
 // A recent event with no time is as new as any before it. One with NoValue counts
 // as 1; on ratings it counts as liked, or keeps the rating that the user gave before.
-// Limits do not apply, since they judge whom to learn from and not whom to serve.
+// Limits do not apply, since they choose whom to learn from and not whom to serve.
 //
 // Past holds the events that made the profile. Where no log was kept it may be
 // empty, and each stored value then stands for one event.

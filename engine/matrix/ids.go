@@ -9,7 +9,7 @@ import (
 // IDs is a set of strings in byte order. A string's position is its index in a
 // matrix, so ordering by index is ordering by id.
 type IDs struct {
-	// Text holds the strings back to back. It must never change.
+	// Text holds the strings back to back. Its bytes must never change, since At does not copy them.
 	Text []byte
 	// Offsets holds each string's start in Text, and then the end of Text.
 	Offsets []int64
@@ -31,9 +31,9 @@ func (s *IDs) Append(id string) {
 	s.Offsets = append(s.Offsets, int64(len(s.Text)))
 }
 
-// Union returns the ids of both sets, and the index in it of each of s.
-func (s IDs) Union(other IDs) (union IDs, places []int32) {
-	union, places = NewIDs(), make([]int32, s.Len())
+// Union returns the ids of both sets, and the index in that union of each id of s.
+func (s IDs) Union(other IDs) (union IDs, indices []int32) {
+	union, indices = NewIDs(), make([]int32, s.Len())
 	next := int32(0)
 	for i := range int32(s.Len()) {
 		for ; int(next) < other.Len() && other.At(next) <= s.At(i); next++ {
@@ -41,13 +41,13 @@ func (s IDs) Union(other IDs) (union IDs, places []int32) {
 				union.Append(other.At(next))
 			}
 		}
-		places[i] = int32(union.Len())
+		indices[i] = int32(union.Len())
 		union.Append(s.At(i))
 	}
 	for ; int(next) < other.Len(); next++ {
 		union.Append(other.At(next))
 	}
-	return union, places
+	return union, indices
 }
 
 // Len is the number of ids.
@@ -59,7 +59,7 @@ func (s IDs) At(i int32) string {
 	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
-// Find returns the index of id.
+// Find returns the index of id, by binary search.
 func (s IDs) Find(id string) (int32, bool) {
 	i := sort.Search(s.Len(), func(i int) bool { return s.At(int32(i)) >= id })
 	return int32(i), i < s.Len() && s.At(int32(i)) == id

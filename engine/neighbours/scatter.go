@@ -192,7 +192,7 @@ func (s *scatter) drain(visit func(rows []int32)) {
 	}
 }
 
-// one is 1 for true. It compiles without a branch, which would be a coin toss.
+// one is 1 for true. It compiles without a branch, which would often be mispredicted.
 func one(condition bool) int {
 	if condition {
 		return 1

@@ -22,7 +22,7 @@ const (
 	Coverage  = "coverage"
 	RMSE      = "rmse"
 	MAE       = "mae"
-	// SupportedRMSE leaves out the pairs on which no neighbour has a say, as
+	// SupportedRMSE leaves out the pairs that no neighbour has rated, as
 	// Mahout does. It is measured only on request.
 	SupportedRMSE = "rmse-supported"
 )
@@ -150,7 +150,7 @@ func (r Result) DescribeUsers() string {
 	return text
 }
 
-// Headline is the metric by which models are shown and, by default, judged.
+// Headline is the metric by which models are shown, and which the gate checks by default.
 const Headline = NDCG + "@10"
 
 // Headline returns the name of the figure that sums the result up: Headline, or

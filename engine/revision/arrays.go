@@ -9,7 +9,10 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
+// An object is a header, the size of each array, and then the arrays, each padded to start
+// at a multiple of alignment. docs/format.md has the diagram.
 const (
+	// The header is the magic, and then the format and the number of arrays, in 32 bits each.
 	magic      = "KINDRED\x00"
 	headerSize = 16
 	alignment  = 64
@@ -26,8 +29,10 @@ func bytesOf[T element](array []T) []byte {
 }
 
 // pieces is an object as the slices that it is made of, so that writing copies nothing.
+// It is a store.Content.
 type pieces [][]byte
 
+// encode lays out an object of some arrays.
 func encode(arrays ...[]byte) pieces {
 	header := binary.LittleEndian.AppendUint32([]byte(magic), Format)
 	header = binary.LittleEndian.AppendUint32(header, uint32(len(arrays)))
@@ -42,6 +47,7 @@ func encode(arrays ...[]byte) pieces {
 	return object
 }
 
+// padding is the number of bytes from size up to the next multiple of alignment.
 func padding(size int) int { return -size & (alignment - 1) }
 
 func (p pieces) Size() (size int64) {
@@ -77,7 +83,7 @@ type decoder struct {
 	err    error
 }
 
-// newDecoder needs an object that is aligned in memory, as a mapping is.
+// newDecoder cuts an object into its arrays. It must be aligned in memory, as a mapping is.
 func newDecoder(object []byte, format int) *decoder {
 	d := &decoder{}
 	if !d.require(len(object) >= headerSize && string(object[:len(magic)]) == magic, "is not a Kindred object") ||
@@ -110,6 +116,7 @@ func (d *decoder) require(ok bool, problem string) bool {
 	return d.err == nil
 }
 
+// next returns the next array, in place. It is nil if that is empty, or after an error.
 func next[T element](d *decoder) []T {
 	size := int(unsafe.Sizeof(T(0)))
 	if !d.require(len(d.arrays) > 0 && len(d.arrays[0])%size == 0, "lacks an array") {

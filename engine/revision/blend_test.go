@@ -175,7 +175,7 @@ func writableCopy(mapped *model.Model) *model.Model {
 	}
 }
 
-// FuzzBlend overwrites a few bytes of a part and mends its checksum. What still opens must answer without a panic.
+// FuzzBlend overwrites a few bytes of a part and fixes its checksum. What still opens must answer without a panic.
 func FuzzBlend(f *testing.F) {
 	manifest, err := revision.ReadManifest(f.Context(), golden)
 	must(f, err)

@@ -342,7 +342,7 @@ func (r rewritten) Open(ctx context.Context, object store.Object, offset, length
 	return r.Store.Open(ctx, object, offset, length)
 }
 
-func TestATwinsWritesDisturbNoReader(t *testing.T) {
+func TestADuplicateJobsWritesDisturbNoReader(t *testing.T) {
 	s, _ := written(t)
 	_, err := Verify(t.Context(), rewritten{s, new(sync.Map)})
 	check(t, err)

@@ -68,8 +68,8 @@ func commit(ctx context.Context, s store.Store, manifest *Manifest, parts map[st
 		}
 		defer lock.Close()
 	}
-	// Listed first, so that what a twin writes meanwhile is never taken for old.
-	old, err := survey(ctx, s)
+	// Listed first, so that what a duplicate Job writes meanwhile is never taken for old.
+	old, err := listOwned(ctx, s)
 	if err := cmp.Or(err, old.conflict); err != nil {
 		return err
 	}

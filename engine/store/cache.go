@@ -24,7 +24,7 @@ func (c Cache) Stat(ctx context.Context, key string) (Object, error) {
 	return c.Store.Stat(ctx, key)
 }
 
-// Open reads the copy.
+// Open reads a range of the copy, for which it first downloads the whole object if need be.
 func (c Cache) Open(ctx context.Context, object Object, offset, length int64) (io.ReadCloser, error) {
 	file, err := c.file(ctx, object)
 	if err != nil {
@@ -47,6 +47,7 @@ func (c Cache) file(ctx context.Context, object Object) (*os.File, error) {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return nil, err
 	}
+	// The copy gets its name only once it is whole, so a killed download is never read.
 	file, err := os.Create(name + ".part")
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 
 //go:generate go run ./asm -out kernel_amd64.s -stubs kernel_stubs_amd64.go -pkg weights
 
-// The two inner loops have a vector form and a portable twin. Both round
+// The two inner loops have a vector form and a portable one. Both round
 // alike and sum in the same order, and so give the same bits.
 
 const (

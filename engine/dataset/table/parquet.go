@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -18,9 +17,8 @@ import (
 const (
 	// smallParquet is the size up to which a file is fetched in one request.
 	smallParquet = 1 << 20
+	// parquetBatch is the most rows in a batch.
 	parquetBatch = 16 << 10
-	// maxBatchText keeps the offsets in a column within 32 bits.
-	maxBatchText = 1 << 30
 	readBuffer   = 128 << 10
 )
 
@@ -33,7 +31,7 @@ type rowGroup struct {
 
 // readParquet makes a task of each row group. opened is the file from its start.
 func (f *fetch) readParquet(ctx context.Context, source *stream, opened io.Reader) error {
-	counted := source.at
+	counted := source.at // the bytes that the progress step has been told of
 	if f.file.Size <= smallParquet {
 		content := make([]byte, f.file.Size)
 		if _, err := io.ReadFull(opened, content); err != nil {
@@ -110,7 +108,7 @@ func (f *fetch) openParquet(ctx context.Context) (file *parquet.File, err error)
 	return file, f.damaged(source, err)
 }
 
-// guarded turns a panic into an error, for the decoders trust their input.
+// guarded turns a panic into an error, because parquet-go may panic on a damaged file.
 func guarded(decode func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -142,8 +140,8 @@ func (f *fetch) readGroup(ctx context.Context, group rowGroup, columns []int, b 
 				return damaged(i, err)
 			}
 			// A batch that ends with a page needs no copy of its text.
-			if reader.decoder.kind == Text && len(reader.picks) >= parquetBatch/16 {
-				b.Rows = min(b.Rows, len(reader.picks))
+			if reader.decoder.kind == Text && len(reader.indices) >= parquetBatch/16 {
+				b.Rows = min(b.Rows, len(reader.indices))
 			}
 		}
 		for i, reader := range readers {
@@ -155,189 +153,5 @@ func (f *fetch) readGroup(ctx context.Context, group rowGroup, columns []int, b 
 			return err
 		}
 	}
-	return nil
-}
-
-// columnReader decodes one column of one row group.
-type columnReader struct {
-	source   *stream
-	pages    *parquet.FilePages
-	decoder  decoder
-	present  byte
-	repeated bool
-	// rows is the size of the row group, and pagesRead counts its data pages so far.
-	rows      int64
-	pagesRead int
-	headers   pageHeaders
-
-	// values holds the dictionary, or else the page's own values.
-	values       Column
-	isDictionary bool
-	// picks holds the place in values of each entry left in the page, or -1 for a null.
-	picks, allPicks []int32
-	hasNulls        bool
-	// repetitions goes with picks in a list: 0 starts a row.
-	repetitions []byte
-}
-
-func newColumnReader(group rowGroup, column int, source *stream) *columnReader {
-	chunk := group.ColumnChunks()[column].(*parquet.FileColumnChunk)
-	leaf, _ := group.Schema().Lookup(group.Schema().Columns()[column]...)
-	meta := &group.meta.Columns[column].MetaData
-	start := cmp.Or(meta.DictionaryPageOffset, meta.DataPageOffset)
-	source.end = min(source.file.Size, start+meta.TotalCompressedSize)
-	return &columnReader{
-		source:   source,
-		rows:     group.NumRows(),
-		headers:  pageHeaders{source: &stream{ctx: source.ctx, file: source.file, at: start, end: source.end}},
-		pages:    chunk.PagesFrom(source),
-		decoder:  decoderFor(leaf),
-		present:  byte(leaf.MaxDefinitionLevel),
-		repeated: leaf.MaxRepetitionLevel > 0,
-	}
-}
-
-func (r *columnReader) close() {
-	_ = r.pages.Close() // nothing was written
-	r.headers.source.close()
-}
-
-// nextPage decodes pages until one has entries.
-func (r *columnReader) nextPage() error {
-	for len(r.picks) == 0 {
-		page, err := r.pages.ReadPage()
-		if r.pagesRead++; err != nil {
-			if errors.Is(err, io.EOF) && errors.Unwrap(err) == nil || r.source.err != nil || !r.loadNulls() {
-				return err
-			}
-			continue
-		}
-		r.load(page)
-		parquet.Release(page)
-	}
-	return nil
-}
-
-func (r *columnReader) load(page parquet.Page) {
-	data, dictionary := page.Data(), page.Dictionary()
-	r.picks = r.allPicks[:0]
-	if dictionary == nil {
-		r.decoder.decode(page, &r.values)
-		for i := range int32(page.NumValues() - page.NumNulls()) {
-			r.picks = append(r.picks, i)
-		}
-	} else {
-		if !r.isDictionary {
-			r.decoder.decode(dictionary.Page(), &r.values)
-		}
-		r.picks = append(r.picks, data.Int32()...)
-	}
-	r.isDictionary = dictionary != nil
-	r.hasNulls = page.NumNulls() > 0
-	if levels := page.DefinitionLevels(); r.hasNulls {
-		next := len(r.picks)
-		r.picks = slices.Grow(r.picks, len(levels)-next)[:len(levels)]
-		for i, level := range slices.Backward(levels) {
-			pick := int32(-1)
-			if level == r.present {
-				next--
-				pick = r.picks[next]
-			}
-			r.picks[i] = pick
-		}
-	}
-	r.allPicks, r.repetitions = r.picks, slices.Clone(page.RepetitionLevels())
-}
-
-// read fills a column with the next rows.
-func (r *columnReader) read(column *Column, rows int) error {
-	column.reset(r.decoder.kind)
-	for done := 0; done < rows; {
-		if err := r.nextPage(); err != nil {
-			return err
-		}
-		count := 1
-		if r.repeated {
-			if err := r.readList(column); err != nil {
-				return err
-			}
-		} else {
-			count = min(rows-done, len(r.picks))
-			r.gather(column, r.picks[:count], done, rows)
-			r.picks = r.picks[count:]
-		}
-		if done += count; len(column.Data) > maxBatchText {
-			return errors.New("its cells are too long")
-		}
-	}
-	column.Data = slices.Grow(column.Data, Slack)
-	return nil
-}
-
-func (r *columnReader) gather(column *Column, picks []int32, firstRow, rows int) {
-	switch column.Kind {
-	case Text:
-		r.gatherText(column, picks, len(picks) == rows)
-		return
-	case Real, Single:
-		column.Reals = appendPicks(column.Reals, r.values.Reals, picks)
-	default:
-		column.Ints = appendPicks(column.Ints, r.values.Ints, picks)
-	}
-	if !r.hasNulls {
-		return
-	}
-	for row, pick := range picks {
-		if pick < 0 {
-			column.Nulls = append(column.Nulls, int32(firstRow+row))
-		}
-	}
-}
-
-// gatherText lends the batch the values' own text if that holds every cell of it,
-// and otherwise copies.
-func (r *columnReader) gatherText(column *Column, picks []int32, whole bool) {
-	if whole {
-		r.values.Data = slices.Grow(r.values.Data, Slack)
-		column.Data, column.borrowed = r.values.Data, true
-		column.Spans = appendPicks(column.Spans, r.values.Spans, picks)
-		return
-	}
-	for _, pick := range picks {
-		start := len(column.Data)
-		if pick >= 0 && start <= maxBatchText {
-			column.Data = append(column.Data, r.values.Cell(int(pick))...)
-		}
-		column.endCell(start)
-	}
-}
-
-func appendPicks[T int64 | float64 | Span](to, values []T, picks []int32) []T {
-	to = append(to, make([]T, len(picks))...)
-	added := to[len(to)-len(picks):]
-	for i, pick := range picks {
-		if pick >= 0 {
-			added[i] = values[pick]
-		}
-	}
-	return to
-}
-
-// readList makes one cell of a row's elements, which may span pages.
-func (r *columnReader) readList(column *Column) error {
-	start := len(column.Data)
-	for more := true; more; more = len(r.picks) > 0 && r.repetitions[0] != 0 {
-		if pick := r.picks[0]; pick >= 0 {
-			if len(column.Data) > start {
-				column.Data = append(column.Data, ListSeparator...)
-			}
-			column.Data = append(column.Data, r.values.Cell(int(pick))...)
-		}
-		r.picks, r.repetitions = r.picks[1:], r.repetitions[1:]
-		if err := r.nextPage(); err != nil && (!errors.Is(err, io.EOF) || r.source.err != nil) {
-			return err
-		}
-	}
-	column.endCell(start)
 	return nil
 }

@@ -50,6 +50,6 @@ func (r *columnReader) loadNulls() bool {
 	if rows <= 0 || int64(rows) > r.rows {
 		return false
 	}
-	r.picks, r.repetitions, r.hasNulls = slices.Repeat([]int32{-1}, rows), make([]byte, rows), true
+	r.indices, r.repetitions, r.hasNulls = slices.Repeat([]int32{-1}, rows), make([]byte, rows), true
 	return true
 }

@@ -109,7 +109,7 @@ func (r row) each(name string, step int, body func()) { r.until(name, step, step
 // lookAhead is the distance in entries at which lines are prefetched.
 const lookAhead = 24
 
-// eachPrefetching is each, with a first loop that asks for the lines it will threshold.
+// eachPrefetching is each, with a first loop that asks for the lines it will need.
 func (r row) eachPrefetching(name string, step int, body func()) {
 	r.until(name+"_prefetching", step, step+lookAhead, func() {
 		for ahead := range step {
