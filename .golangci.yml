@@ -37,6 +37,12 @@ linters:
             - {pkg: k8s.io, desc: engine libraries import nothing from Kubernetes}
             - {pkg: sigs.k8s.io, desc: engine libraries import nothing from Kubernetes}
             - {pkg: kindred.dev/kindred/api, desc: engine libraries import nothing from Kubernetes}
+        serving:
+          files: ["**/engine/{server,recommend,predict,revision,live,model,blend,events,filter}/*.go", "**/engine/catalog/*.go", "!$test"]
+          deny:
+            - {pkg: kindred.dev/kindred/engine/dataset, desc: serving reads no data set}
+            - {pkg: kindred.dev/kindred/engine/catalog/catalogfile, desc: serving reads no data set}
+            - {pkg: kindred.dev/kindred/engine/evaluate, desc: serving and storage need only the results in package quality}
         operator:
           files: ["**/controllers/**", "!$test"]
           deny:

@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
 
 type (
@@ -216,7 +217,7 @@ func TestIDs(t *testing.T) {
 		{"guests", "user,item\nNULL,x\nGuest,y\n\\N,z\n0,x\n0,\n", options{}, "0: x=1", says("3 rows with no user", `"Guest", "NULL"`, "1 row with no item")},
 		{"only guests", "user,item\n,x\n", options{}, "", says("nothing is left", "1 row with no user")},
 		{"rounded by a spreadsheet", "user,isbn\na,9.78031E+12\n", options{}, "", says("line 2", "lost its last digits")},
-		{"long", "user,item\na," + strings.Repeat("x", dataset.MaxID+1), options{}, "", says("line 2", "1024 bytes")},
+		{"long", "user,item\na," + strings.Repeat("x", parse.MaxID+1), options{}, "", says("line 2", "1024 bytes")},
 	})
 }
 

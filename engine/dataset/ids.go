@@ -1,9 +1,6 @@
 package dataset
 
 import (
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,35 +9,13 @@ import (
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
-
-// MaxID is the limit on the length of an id, in bytes.
-const MaxID = 1024
-
-var (
-	errLongID    = fmt.Errorf("is longer than the %d bytes that an id may have", MaxID)
-	errRoundedID = errors.New("is a number that has lost its last digits, so different ids may look alike; export the column as text, or set dataset.ids to text")
-	errListID    = errors.New("is a list; write a row for each of its elements")
-
-	// roundedID is how a spreadsheet or a data frame writes a long number.
-	roundedID = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d\d$`)
-	// guestIDs are what shops write in place of a user.
-	guestIDs = map[string]bool{"guest": true, "anonymous": true, "unknown": true, "(not set)": true, "-": true}
-)
-
-// isNull reports whether a cell is what an export writes for a missing value.
-func isNull(cell string) bool {
-	switch cell {
-	case "", `\N`, "NULL", "null", "(null)", "NaN", "nan", "NaT", "None", "NA", "N/A", "n/a", "<NA>", "undefined",
-		"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!":
-		return true
-	}
-	return false
-}
 
 // idSet gathers the users, or the items.
 type idSet struct {
 	*dictionary
+	parse.IDRules
 	role int
 	// spelling is Options.IDs.
 	spelling string
@@ -49,6 +24,7 @@ type idSet struct {
 
 func newIDSet(role int, spelling string, exclude []string) *idSet {
 	s := &idSet{dictionary: newDictionary(), role: role, spelling: spelling, excluded: map[string]int{}}
+	s.IDRules = parse.IDRules{Users: role == userRole, Exact: spelling == "text"}
 	for i, id := range exclude {
 		s.excluded[id] = i
 		if other, found := matrix.OtherSpelling(id); found && spelling != "text" {
@@ -60,27 +36,6 @@ func newIDSet(role int, spelling string, exclude []string) *idSet {
 
 // view returns text as a string, for as long as it does not change.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
-
-func (s *idSet) isMissing(id string) bool {
-	if s.spelling == "text" {
-		return id == ""
-	}
-	const longestGuestID = 9
-	return isNull(id) || strings.TrimSpace(id) == "" || s.role == userRole && len(id) <= longestGuestID && guestIDs[strings.ToLower(id)]
-}
-
-// validate says what keeps an id from being used, if anything.
-func (s *idSet) validate(id string) error {
-	switch {
-	case len(id) > MaxID:
-		return errLongID
-	case strings.Contains(id, table.ListSeparator):
-		return errListID
-	case s.spelling != "text" && len(id) > 4 && id[len(id)-3] == '+' && roundedID.MatchString(id):
-		return errRoundedID
-	}
-	return nil
-}
 
 // readIDs fills in the codes of the users or the items, and drops the rows that have none.
 func (w *worker) readIDs(s *idSet) error {
@@ -115,10 +70,10 @@ func (w *worker) checkNewID(s *idSet, id string, start, end int) (usable bool, e
 	if !slices.Contains(w.dropped[start:end], false) {
 		return false, nil
 	}
-	why, invalid := malformed, s.validate(id)
+	why, invalid := malformed, s.CheckForm(id)
 	if i, excluded := s.excluded[id]; excluded {
 		why, w.excluded[s.role][i] = excludedUser+reason(s.role), true
-	} else if s.isMissing(id) {
+	} else if s.IsMissing(id) {
 		why = noUser + reason(s.role)
 		w.blanks[s.role].add(id)
 	} else if invalid == nil {

@@ -2,9 +2,7 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"slices"
-	"unicode/utf8"
 
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
@@ -22,23 +20,6 @@ type Live struct {
 
 // liveEventBytes is about what a logged event takes until it has joined the rows.
 const liveEventBytes = 300
-
-// CheckID says why a build would skip the events of a user, or an item. Spelling is Options.IDs.
-func CheckID(id string, mode matrix.Mode, spelling string) error {
-	s := idSet{role: itemRole, spelling: spelling}
-	if mode == matrix.UserMode {
-		s.role = userRole
-	}
-	switch {
-	case id == "":
-		return errors.New("is missing")
-	case !utf8.ValidString(id):
-		return errors.New("is not UTF-8")
-	case s.isMissing(id):
-		return errors.New("stands for none, unless dataset.ids is text")
-	}
-	return s.validate(id)
-}
 
 // startsEmpty reports whether the files have no rows, and a log is to take their place.
 func (l *loaded) startsEmpty(s *Summary) bool { return l.options.Live != nil && s.Rows == 0 }
@@ -214,7 +195,7 @@ func (l *loaded) skipsEvent(e events.Event, values valueRange) (why reason, skip
 			l.excluded[role][i] = true
 			return excludedUser + reason(role), true
 		}
-		if l.ids[role].isMissing(id) {
+		if l.ids[role].IsMissing(id) {
 			return noUser + reason(role), true
 		}
 	}

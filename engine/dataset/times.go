@@ -112,7 +112,7 @@ func (w *worker) withClock(dates, clocks *table.Column) *table.Column {
 	joined.Data, joined.Spans = joined.Data[:0], joined.Spans[:0]
 	for row := range w.batch.Rows {
 		start := len(joined.Data)
-		if date := dates.Cell(row); !dates.IsNull(row) && !isNull(view(date)) {
+		if date := dates.Cell(row); !dates.IsNull(row) && !parse.IsNull(view(date)) {
 			joined.Data = append(joined.Data, bytes.TrimSuffix(date, []byte(" 00:00:00"))...)
 			joined.Data = append(append(joined.Data, ' '), clocks.Cell(row)...)
 		}
@@ -224,7 +224,7 @@ func (w *worker) textTime(row int, cell []byte) (uint64, parse.Hint) {
 	}
 	const shortestExact = len("1.7000001E+09")
 	switch number, _, err := parse.Number(cell, ""); {
-	case isNull(view(cell)):
+	case parse.IsNull(view(cell)):
 	case len(cell) < shortestExact && bytes.Contains(cell, []byte("E+")):
 		w.reject(row, timeRole, errRoundedTime)
 	case err == nil:

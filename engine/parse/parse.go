@@ -1,4 +1,4 @@
-// Package parse reads numbers, dates and durations as people and exports write them.
+// Package parse reads ids, numbers, dates and durations as people and exports write them.
 package parse
 
 // Hint is what the spelling of one cell says about the format of its column.

@@ -13,11 +13,11 @@ import (
 	"github.com/go-faster/jx"
 
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/live"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // The limits of a write.
@@ -77,7 +77,7 @@ func readLiveEvents(c *call, d *jx.Decoder) error {
 		})
 		if err == nil {
 			err = cmp.Or(c.checkID("user", e.User, matrix.UserMode), c.checkID("item", sent.Item, matrix.ItemMode),
-				checkText("kind of event", sent.Kind, maxName), checkText("revision", revision, maxName), checkText("id", e.ID, dataset.MaxID),
+				checkText("kind of event", sent.Kind, maxName), checkText("revision", revision, maxName), checkText("id", e.ID, parse.MaxID),
 				c.checkValue(sent.Value), checkTime(sent.Time, latest))
 		}
 		e.Event = sent.Of(e.User)
@@ -87,10 +87,11 @@ func readLiveEvents(c *call, d *jx.Decoder) error {
 }
 
 func (c *call) checkID(name, id string, mode matrix.Mode) error {
-	err := dataset.CheckID(id, mode, c.manifest.Dataset["ids"])
 	if id == "" {
 		return errors.New("has no " + name)
-	} else if err != nil {
+	}
+	rules := parse.IDRules{Users: mode == matrix.UserMode, Exact: c.manifest.Dataset["ids"] == "text"}
+	if err := rules.Check(id); err != nil {
 		return fmt.Errorf("has the %s %.40q, which %w", name, id, err)
 	}
 	return nil

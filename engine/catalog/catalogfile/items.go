@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"kindred.dev/kindred/engine/dataset"
-	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // newItems numbers the catalogue's items that the data set lacks, from the end of its own, as they are met.
@@ -25,7 +25,7 @@ func (n *newItems) add(id string) int32 {
 	if item, found := n.index[id]; found {
 		return item
 	}
-	if _, excluded := n.excluded.Lookup(id); excluded || isBlank(strings.TrimSpace(id)) || len(id) > dataset.MaxID || strings.Contains(id, table.ListSeparator) {
+	if _, excluded := n.excluded.Lookup(id); excluded || isBlank(strings.TrimSpace(id)) || len(id) > parse.MaxID || strings.Contains(id, parse.ListSeparator) {
 		return -1
 	}
 	n.index[id], n.ids = int32(n.known.Len()+len(n.ids)), append(n.ids, id)

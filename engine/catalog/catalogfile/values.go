@@ -36,14 +36,14 @@ func (o Options) splitter(field string) func(cell string) []string {
 	separator, isTags := cmp.Or(o.Separator, "|"), o.Separator == "" && tagsName.MatchString(heading.Key(field))
 	return func(cell string) []string {
 		if field == catalog.Title {
-			return []string{strings.ReplaceAll(cell, table.ListSeparator, ", ")}
+			return []string{strings.ReplaceAll(cell, parse.ListSeparator, ", ")}
 		}
 		values, isList := listIn(cell)
 		if !isList {
 			if separator != dataset.None {
-				cell = strings.ReplaceAll(cell, separator, table.ListSeparator)
+				cell = strings.ReplaceAll(cell, separator, parse.ListSeparator)
 			}
-			if values = strings.Split(cell, table.ListSeparator); isTags && len(values) == 1 {
+			if values = strings.Split(cell, parse.ListSeparator); isTags && len(values) == 1 {
 				values = strings.FieldsFunc(cell, isPunctuation)
 			}
 		}

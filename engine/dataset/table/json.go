@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/parquet-go/jsonlite"
+
+	"kindred.dev/kindred/engine/parse"
 )
 
 const (
@@ -123,7 +125,7 @@ func (j *jsonLines) parse(text []byte, columns []int, b *Batch) {
 			if h.slot >= 0 && h.token != "null" {
 				column := &b.Columns[h.slot]
 				if len(column.Data) > starts[h.slot] {
-					column.Data = append(column.Data, ListSeparator...)
+					column.Data = append(column.Data, parse.ListSeparator...)
 				}
 				column.Data = appendToken(column.Data, h.token)
 			}

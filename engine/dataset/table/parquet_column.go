@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+
+	"kindred.dev/kindred/engine/parse"
 )
 
 // maxBatchText keeps the offsets in a column within 32 bits.
@@ -187,7 +189,7 @@ func (r *columnReader) readList(column *Column) error {
 	for more := true; more; more = len(r.indices) > 0 && r.repetitions[0] != 0 {
 		if index := r.indices[0]; index >= 0 {
 			if len(column.Data) > start {
-				column.Data = append(column.Data, ListSeparator...)
+				column.Data = append(column.Data, parse.ListSeparator...)
 			}
 			column.Data = append(column.Data, r.values.Cell(int(index))...)
 		}

@@ -24,9 +24,6 @@ const (
 	Parquet   Form = "Parquet"
 )
 
-// ListSeparator stands between the elements of a JSON or Parquet list in a cell.
-const ListSeparator = "\x1f"
-
 // Head describes one file.
 type Head struct {
 	// Index is the file's place among those given.

@@ -18,6 +18,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
+
+	"kindred.dev/kindred/engine/parse"
 )
 
 // scanAll returns every cell of a file, row by row.
@@ -211,7 +213,7 @@ func TestParquetTypes(t *testing.T) {
 		{nested{2}, uuid.UUID{}, 1200, 19753, at, nil, false, nil, nil},
 	}
 	want := [][]string{
-		{"9223372036854775808", "00000000-0000-0000-0000-000000000001", "-0.05", "1970-01-02 00:00:00", "2024-01-31 12:00:00.25", "2.0", "true", "a" + ListSeparator + "b", "x"},
+		{"9223372036854775808", "00000000-0000-0000-0000-000000000001", "-0.05", "1970-01-02 00:00:00", "2024-01-31 12:00:00.25", "2.0", "true", "a" + parse.ListSeparator + "b", "x"},
 		{"2", "00000000-0000-0000-0000-000000000000", "12", "2024-01-31 00:00:00", "2024-01-31 12:00:00.25", "", "false", "", ""},
 	}
 	const copies = 10_000 // several pages and batches
