@@ -216,7 +216,7 @@ func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.TaskStatu
 		o.Request.Served = &served.Summary
 		o.Request.ServedLocation = when(served.Location != p.settings.location, served.Location)
 	} else if name := p.targetRevision(); name != "" {
-		o.Request.Served = &v1alpha1.Summary{Revision: name}
+		o.Request.Served = p.recalledSummary(name)
 	}
 	if workload.Builds(o.Request.Kind) {
 		o.Timeout, o.Resources = min(p.settings.timeout, p.config.MaxBuildTimeout), p.buildResources()

@@ -35,7 +35,7 @@ func isBad(d data) bool { return d.interactions < 25_000 || d.quality < 0.15 }
 // model comes to rest on its last spec, with no more stored than it may keep.
 func TestAnyCourseOfEvents(t *testing.T) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" { // Give -rapid.seed and -rapid.checks for a longer search.
-		if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "150")); err != nil {
+		if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300")); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -107,6 +107,7 @@ func (c *course) events() map[string]func() {
 		"time":           func() { c.wait(time.Duration(c.pick(40)) * time.Second) },
 		"slots":          func() { c.HasSlot, c.HasUpgradeSlot = c.pick(3) < 2, c.pick(2) == 0 },
 		"pods die":       func() { c.killPods(1 + c.pick(3)) },
+		"pod hangs":      c.hangPod,
 		"nodes":          func() { c.noNodes = c.pick(3) == 2; c.runPods() },
 		"upgrade":        func() { c.config.Pods.Image.Name = oneOf(c, "kindred:1", "kindred:2", unpullable) },
 		"file is lost":   func() { c.damage(c.anyRevision()) },
@@ -133,7 +134,8 @@ func (c *course) anyRevision() string {
 func (c *course) checkGate(next plan.Plan) {
 	s, target := c.model.Spec, next.Status.Target
 	served := plan.Entry(c.status(), c.deployed())
-	forgotten := c.stored[c.deployed()] == nil && (served == nil || served.Users == 0)
+	// Without the served revision's manifest there is no control, and its figures in the status speak only for its own settings.
+	forgotten := c.stored[c.deployed()] == nil && (served == nil || served.SettingsDigest != settingsOf(s))
 	c.waived = c.waived || forgotten || ptr.Deref(s.Gate.MaxShrink, 0) == 1
 	if target == nil || c.stored[target.Revision] == nil || !isBad(c.stored[target.Revision].data) {
 		return

@@ -84,5 +84,6 @@ func TestRejectionOutlivesTheStoredRevisions(t *testing.T) {
 	w.remove(rejected)
 	w.checkNow()
 	w.converge()
+	w.retrain(200, 0.3)
 	w.wantServed(first)
 }

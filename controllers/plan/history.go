@@ -35,6 +35,17 @@ func (p *planner) servedEntry() *v1alpha1.HistoryEntry {
 	return nil
 }
 
+// recalledSummary returns what is known of a revision that the history lacks: the figures that
+// a later one was compared with, or else only its name.
+func (p *planner) recalledSummary(revision string) *v1alpha1.Summary {
+	for _, entry := range p.Status.History {
+		if entry.Previous != nil && entry.Previous.Revision == revision {
+			return entry.Previous
+		}
+	}
+	return &v1alpha1.Summary{Revision: revision}
+}
+
 func (p *planner) forget(revision string) {
 	p.Status.History = slices.DeleteFunc(p.Status.History, func(e v1alpha1.HistoryEntry) bool { return e.Revision == revision })
 }

@@ -56,6 +56,15 @@ func (w *world) killPods(n int) {
 	w.runPods()
 }
 
+// hangPod makes one pod fail its readiness probe, with no crash to say why.
+func (w *world) hangPod() {
+	w.Helper()
+	if i := slices.IndexFunc(w.Pods, answers); i >= 0 {
+		w.Pods[i].Status = fake.Container(corev1.PodRunning, corev1.ContainerStatus{})
+		w.runPods()
+	}
+}
+
 // runPods does what a Deployment and the kubelets would, and reports whether that changed anything.
 // An old pod goes only once a new one answers. A pod that has crashed stays down, as in a long back-off.
 func (w *world) runPods() bool {

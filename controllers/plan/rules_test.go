@@ -39,9 +39,10 @@ func (w *world) checkRules(next plan.Plan) {
 	}
 	if target := next.Status.Target; target != nil && target.Revision != w.deployed() {
 		w.check(w.lost[target.Revision] || w.intact(target.Revision), "the pods are sent to %s, which is not stored", target.Revision)
-		rejected := plan.Entry(w.status(), target.Revision)
-		w.check(rejected == nil || rejected.Verdict != v1alpha1.Rejected || target.Revision == w.model.Spec.Serving.Revision ||
-			len(gate.Check(w.model.Spec.Gate, rejected.RevisionInfo)) == 0, "the pods are sent to the rejected %s", target.Revision)
+		// The gate may have been lowered, or the revision compared anew, since it was rejected.
+		before, now := plan.Entry(w.status(), target.Revision), plan.Entry(&next.Status, target.Revision)
+		w.check(before == nil || before.Verdict != v1alpha1.Rejected || target.Revision == w.model.Spec.Serving.Revision ||
+			len(gate.Check(w.model.Spec.Gate, now.RevisionInfo)) == 0, "the pods are sent to the rejected %s", target.Revision)
 	}
 }
 
