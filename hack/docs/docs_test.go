@@ -87,9 +87,7 @@ func TestMakeTargets(t *testing.T) {
 // Each page's commands run in order, in a folder that starts with ratings.csv, catalog.csv and their model.
 // Of a command that needs more than that, or never ends, the name and the flags are checked.
 func TestCommands(t *testing.T) {
-	kindred := filepath.Join(t.TempDir(), "kindred")
-	run(t, "go", "build", "-ldflags=-s -w", "-o", kindred, root+"/engine/cmd/kindred")
-	ran := 0
+	kindred, ran := buildKindred(t), 0
 	forEachPage(t, func(t *testing.T, _, text string) {
 		t.Chdir(t.TempDir())
 		check(t, os.WriteFile("ratings.csv", sample.Ratings(1, 600), 0o600))
@@ -110,6 +108,13 @@ func TestCommands(t *testing.T) {
 	if ran == 0 {
 		t.Error("no command of the docs could be run")
 	}
+}
+
+func buildKindred(t *testing.T) string {
+	t.Helper()
+	kindred := filepath.Join(t.TempDir(), "kindred")
+	run(t, "go", "build", "-ldflags=-s -w", "-o", kindred, root+"/engine/cmd/kindred")
+	return kindred
 }
 
 func runnable(args []string) bool {
