@@ -244,7 +244,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: "localhost/kindred:0.1.0"
+          image: "localhost/kindred:0.2.0"
           imagePullPolicy: IfNotPresent
           command: [/kindred-operator]
           args:
@@ -272,7 +272,7 @@ spec:
             - --serving-requests=memory=64Mi
           env:
             - name: IMAGE
-              value: "localhost/kindred:0.1.0"
+              value: "localhost/kindred:0.2.0"
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
