@@ -20,7 +20,7 @@ const (
 )
 
 // optimise returns the weights under which the examples are most likely.
-func optimise(ctx context.Context, examples []example) (Weights, error) {
+func optimise(ctx context.Context, examples []example, timed bool) (Weights, error) {
 	var mass float64
 	for i := range examples {
 		mass += examples[i].weight()
@@ -52,7 +52,7 @@ func optimise(ctx context.Context, examples []example) (Weights, error) {
 			}
 		}
 		optimiser.step(w.flat(), &gradient, learningRate*float64(steps-step)/float64(steps))
-		w.constrain()
+		w.constrain(&prior, timed)
 	}
 	return w, nil
 }

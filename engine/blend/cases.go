@@ -15,7 +15,7 @@ import (
 type fitCase struct {
 	user         int32
 	stored, sent events.History
-	// known holds all the events that came before, of which a visitor's case shows only a few.
+	// known holds the earlier events whose items a list without repeats leaves out.
 	known   events.History
 	targets []int32
 }
@@ -82,21 +82,32 @@ func (c *caseMaker) addLaterEvents(user int32, h events.History, start int) {
 }
 
 // visitor returns the case of someone who sends a few of their events.
-func (c *caseMaker) visitor(known events.History, length int, targets []int32) fitCase {
-	var few events.History
-	chosen := c.random.Perm(known.Len())[:length]
-	if c.data.Rules.Timed() && c.random.IntN(2) == 0 {
-		for i := range chosen {
-			chosen[i] = i // a new visitor has only their first events to send
+func (c *caseMaker) visitor(earlier events.History, length int, targets []int32) fitCase {
+	chosen := c.random.Perm(earlier.Len())[:length]
+	if c.data.Rules.Timed() {
+		if slices.Sort(chosen); c.random.IntN(2) == 0 {
+			for i := range chosen {
+				chosen[i] = i // a new visitor has only their first events to send
+			}
 		}
 	}
-	for _, i := range slices.Sorted(slices.Values(chosen)) {
-		few.Append(known.Slice(i, i+1))
+	f := fitCase{targets: targets}
+	for _, i := range chosen {
+		f.sent.Append(earlier.Slice(i, i+1))
 	}
-	if few.Times = nil; c.data.Rules.Timed() {
-		return fitCase{sent: few, known: known, targets: targets}
+	f.sent.Times = nil
+	// The user's other items stay candidates, as they would for a real visitor. But a rare one
+	// owes its place in the tables to this very user, and would pass for a false lead.
+	const rare = 50
+	for _, i := range chosen {
+		f.known.Append(earlier.Slice(i, i+1))
 	}
-	return fitCase{stored: few, known: known, targets: targets} // data without times can teach nothing about order
+	for i, item := range earlier.Items {
+		if c.data.Interactions.ByItem().Size(item) < rare {
+			f.known.Append(earlier.Slice(i, i+1))
+		}
+	}
+	return f
 }
 
 func (c *caseMaker) likedItems(h events.History) (items []int32) {

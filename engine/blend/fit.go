@@ -62,7 +62,7 @@ func fitHoldouts(ctx context.Context, holdouts []*holdout, repeats bool) (Weight
 		return defaultWeights(), nil
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	fitted, err := optimise(ctx, all)
+	fitted, err := optimise(ctx, all, holdouts[0].data.Rules.Timed())
 	if err != nil {
 		return fitted, err
 	}

@@ -110,8 +110,8 @@ func splitAtRandom(d Data, log *events.Log) split {
 		c.begin(user)
 		targets := c.targets(slices.DeleteFunc(c.likedItems(h), func(item int32) bool { return !heldOut(user, item) }))
 		c.add(fitCase{stored: earlier, known: earlier, targets: targets})
-		for _, length := range [...]int{1, 2 + c.random.IntN(4)} {
-			if earlier.Len() > length {
+		for _, length := range [...]int{1, 2 + c.random.IntN(4), max(6, earlier.Len()>>c.random.IntN(3))} {
+			if earlier.Len() >= length {
 				c.add(c.visitor(earlier, length, targets))
 			}
 		}

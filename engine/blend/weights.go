@@ -46,10 +46,15 @@ func defaultWeights() Weights {
 }
 
 // constrain keeps a newer event from counting less than an older one that is otherwise like it.
-func (w *Weights) constrain() {
+// Data without times can teach nothing about order, so there the weights of order stay the prior's.
+func (w *Weights) constrain(prior *Weights, timed bool) {
 	for signal := range w.Signals {
 		s := &w.Signals[signal]
-		s[entryRecency], s[entryPlace] = max(0.1, s[entryRecency]), min(0, s[entryPlace])
+		if timed {
+			s[entryRecency], s[entryPlace] = max(0.1, s[entryRecency]), min(0, s[entryPlace])
+		} else {
+			s[entryRecency], s[entryPlace] = prior.Signals[signal][entryRecency], prior.Signals[signal][entryPlace]
+		}
 	}
 }
 
