@@ -50,8 +50,7 @@ func (l *layout) checkUnusedNumbers(given Columns) error {
 		if heading.Of(name).Role != "" || heading.IsUnrelated(name) || heading.IsOutcome(name) {
 			continue
 		}
-		// Parquet has no sample, so any of its numbers could be ratings.
-		ratings := l.head.Numeric(column) && (len(l.unused()) == 1 || l.head.Form == table.Parquet || l.head.Every(column, ratingCell.MatchString))
+		ratings := l.head.Numeric(column) && (len(l.unused()) == 1 || l.head.Every(column, ratingCell.MatchString))
 		if ratings || l.head.Every(column, flagCell.MatchString) && len(sampledKinds(l.head, column)) > 1 {
 			return l.invalid("column %s may say how much a user likes an item, but its name is not known; set dataset.columns.value to a column of ratings or counts, or to none, or weigh its kinds with dataset.columns.event and dataset.eventWeights",
 				l.head.Labels(column))
@@ -77,10 +76,11 @@ func (l *layout) checkUsers(users, rows int64, files int) error {
 // countsUp reports whether a column's first rows hold consecutive numbers.
 func (l *layout) countsUp(column int) bool {
 	const enough = 5
-	if len(l.head.Sample) < enough {
+	cells := l.head.Cells(column)
+	if len(cells) < enough {
 		return false
 	}
-	next, err := strconv.Atoi(l.head.Sample[0][column])
+	next, err := strconv.Atoi(cells[0])
 	return err == nil && l.head.Every(column, func(cell string) bool { next++; return cell == strconv.Itoa(next-1) })
 }
 

@@ -112,7 +112,9 @@ func findLayout(head *table.Head, given Columns) (*layout, error) {
 }
 
 func (l *layout) byName(open []int, given Columns) (err error) {
-	clocks := slices.DeleteFunc(l.unused(), func(column int) bool { return !l.head.Every(column, timeOfDay.MatchString) })
+	clocks := slices.DeleteFunc(l.unused(), func(column int) bool {
+		return heading.Of(l.head.Names[column]).Role == "" || !l.head.Every(column, timeOfDay.MatchString)
+	})
 	for _, role := range open {
 		if l.at[role], err = heading.Guess(l.head, section, roles[role], slices.Concat(l.at[:], clocks)); err != nil {
 			return err
@@ -173,7 +175,7 @@ func (l *layout) byPosition(open []int) error {
 	}
 	if column := l.at[valueRole]; l.has(valueRole) && slices.Contains(open, valueRole) && head.Every(column, looksLikeTime) {
 		return l.invalid("column %d holds times such as %s, where ratings are expected; set dataset.columns.time to %[1]d, or if they are values, dataset.columns.value",
-			column+1, table.Quote(head.Sample[0][column]))
+			column+1, table.Quote(head.Cells(column)[0]))
 	}
 	// What comes before the ids is most often an index.
 	if l.at[valueRole] == 0 && slices.Contains(open, valueRole) {

@@ -14,16 +14,13 @@ var (
 	// bracketed is a list as JSON, Python or PostgreSQL writes it.
 	bracketed = regexp.MustCompile(`^(\[[^\]]*\]|\{[^}]*,[^}]*\})$`)
 	// spacedIDs tells a list with spaces from a title.
-	spacedIDs = regexp.MustCompile(`^\pL?\d+( \pL?\d+)*$`)
+	spacedIDs = regexp.MustCompile(`^\S*\d\S*( \S*\d\S*)*$`)
 )
 
 // checkLists refuses an item column whose cells seem to be lists of items.
 func (l *layout) checkLists() error {
 	column := l.at[itemRole]
-	var cells []string
-	for _, row := range l.head.Sample {
-		cells = append(cells, row[column])
-	}
+	cells := l.head.Cells(column)
 	named := listName.MatchString(heading.Key(l.head.Label(column)))
 	separators := []string{",", "|", ";"}
 	if l.head.Every(column, spacedIDs.MatchString) {

@@ -151,6 +151,8 @@ func TestRowsThatShowNoInterest(t *testing.T) {
 	for _, c := range [][3]string{
 		{"liked", "yes", "no"}, {"is_click", "1", "0"}, {"reaction", "like", "angry"}, {"Order Status", "paid", "storniert"},
 		{"event", "view", "remove_from_cart"}, {"stage", "paid", "Refunded"}, {"returned", "false", "true"},
+		{"event", "view", "wishlistRemoved"}, {"action", "track_play", "track_skip"}, {"event", "osto", "palautus"}, {"behavior_type", "1", "4"},
+		{"statut", "payé", "en litige"}, {"result", "success", "failed"}, {"type", "Sale", "Partial refund"},
 	} {
 		text := fmt.Sprintf("user,item,qty,%s\na,x,1,%s\na,y,1,%s\n", c[0], c[1], c[2])
 		readings = append(readings,
@@ -160,10 +162,46 @@ func TestRowsThatShowNoInterest(t *testing.T) {
 	}
 	check(t, append(readings, []reading{
 		{"a late refund", "user,item,status\n" + strings.Repeat("a,x,paid\n", 1000) + "a,y,refunded\n", options{}, "", says("dataset.eventWeights")},
+		{"a late refund as a type", "user,item,type\n" + strings.Repeat("a,x,sale\n", 1000) + "a,y,refund\n", options{}, "", says("dataset.eventWeights")},
+		{"only dislikes", "user,item,event\na,x,dislike\n", options{}, "", says("dataset.eventWeights")},
+		{"a time of cancelling", "user,item,Cancelled at\na,x,\na,y,2024-01-02\n", options{}, "", says(`"Cancelled at"`, "dataset.columns.event")},
+		{"nothing cancelled", "user,item,Cancelled at\na,x,\n", options{}, "a: x=1", nil},
+		{"categories", "user,item,category,is_mobile\na,x,Hidden Object,true\na,y,Removers,false\n", options{}, "a: x=1 y=1", nil},
+		{"one unknown event", "user,item,event\na,x,view\na,y,zoom\n", options{}, "a: x=1 y=1", says("count alike")},
 		{"beside an event", "user,item,event,status\na,x,buy,paid\na,y,buy,refunded\n", options{}, "", says(`"status"`, "dataset.columns.event")},
 		{"all show interest", "user,item,status\na,x,paid\na,y,shipped\n", options{}, "a: x=1 y=1", says("count alike")},
 		{"ratings speak for themselves", "user,item,rating,liked\na,x,5,yes\na,y,1,no\n", options{}, "a: x=5 y=1", nil},
 	}...))
+}
+
+func TestParquetIsSampledAsTextIs(t *testing.T) {
+	type row struct {
+		User   string `parquet:"user"`
+		Item   string `parquet:"item"`
+		Date   string `parquet:"order_date"`
+		Clock  int32  `parquet:"order_time,time(millisecond)"`
+		Stage  string `parquet:"stage"`
+		Keen   bool   `parquet:"keen"`
+		Amount int    `parquet:"amount"`
+	}
+	file := func(change func(*row)) []dataset.File {
+		first := row{"a", "x", "2024-01-31", 45_015_000, "paid", true, 250}
+		second := first
+		change(&second)
+		return parts(asParquet(t, []row{first, second, second}, 10))
+	}
+	for want, change := range map[string]func(*row){
+		`"stage" holds`:       func(r *row) { r.Stage = "refunded" },
+		`"keen" may say`:      func(r *row) { r.Keen = false },
+		"a list on each line": func(r *row) { r.Item = "x,y" },
+	} {
+		if _, _, err := dataset.Read(t.Context(), file(change), options{}); fault.ReasonOf(err) != fault.InvalidData || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, s := read(t, file(func(r *row) { r.Item = "y" }), options{}); s.Newest.Format(time.DateTime) != "2024-01-31 12:30:15" {
+		t.Errorf("the date and the time of day gave %v", s.Newest)
+	}
 }
 
 func TestIndexesAreNoUsers(t *testing.T) {
@@ -185,6 +223,7 @@ func TestListsAreNoItems(t *testing.T) {
 		"pipes":     "user,item\na,tent|stove\nb,tent\nc,lamp|tent\n",
 		"brackets":  "user,item\na,\"[1, 2]\"\nb,[3]\n",
 		"spaces":    "a\t1 2 3\nb\t4 5\nc\t6 7 8 9\n",
+		"spaced":    "user,item\na,sku-1 sku-2 sku-3\nb,sku-4 sku-5\nc,sku-1\n",
 		"baskets":   "milk,bread,eggs\ntea\nmilk\ntea,jam\njam\n",
 		"adjacency": "0 5 6 7 8 9 10 11\n1 5 6 7 8\n2 6 7 9 11\n3 5 9\n",
 		"unquoted":  "user,items\na,tent,stove\nb,tent\nc,tent,lamp,mat\n",

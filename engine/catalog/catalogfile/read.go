@@ -70,7 +70,7 @@ func (r *reader) scan(ctx context.Context, files []table.File, keys []string) er
 	r.added = newItems{known: r.items, excluded: r.added.excluded, index: map[string]int32{}}
 	given := r.Columns
 	scanner := table.Scanner{
-		Format: r.format(), Keys: keys, Choose: r.choose, NewWorker: func() func(*table.Batch) error { return r.visit },
+		Format: r.format(), Keys: keys, OneColumn: true, Choose: r.choose, NewWorker: func() func(*table.Batch) error { return r.visit },
 		Weigh: heading.Weigher(append([]string{given.Item, given.Title, "genre", "genres", "category", "brand", "price"}, given.Attributes...)...),
 	}
 	_, err := scanner.Scan(ctx, files)
@@ -90,14 +90,18 @@ func (r *reader) catalog(ctx context.Context, order []int32) (c *catalog.Catalog
 		}
 	})
 	c = &catalog.Catalog{}
-	var unused []string
+	var unused, personal []string
 	for i, column := range kept {
-		if column != nil {
+		switch label := r.layout.head.Label(r.layout.columns[i+1]); {
+		case column == nil:
+			unused = append(unused, label)
+		case len(r.Columns.Attributes) == 0 && names[i] != catalog.Title && column.holdsEmails():
+			personal = append(personal, label)
+		default:
 			c.Fields, warnings = append(c.Fields, fields[i]), append(warnings, column.warnings...)
-		} else {
-			unused = append(unused, r.layout.head.Label(r.layout.columns[i+1]))
 		}
 	}
+	warnings = append(warnings, unusedWarning(personal, "may be personal data")...)
 	return c, append(warnings, unusedWarning(unused, "may describe single rows rather than items")...), cmp.Or(err, cmp.Or(errs...))
 }
 

@@ -22,11 +22,14 @@ import (
 
 var (
 	// tagsName ends the name of a column of short labels, none of which holds a comma or a semicolon.
-	tagsName = regexp.MustCompile(`(tags|keywords|genres)$`)
+	tagsName = regexp.MustCompile(`(tags|taglist|keywords|genres)$`)
 	// pythonList is a list of strings as a data frame writes it to a CSV file.
 	pythonString = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
 	pythonList   = regexp.MustCompile(`^\[(?:(?:` + pythonString.String() + `),?\s*)+\]$`)
 	pythonEscape = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`)
+	// postgresArray is an array as PostgreSQL writes it, which quotes the elements that hold spaces or punctuation.
+	postgresElement = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^",{}\s]+`)
+	postgresArray   = regexp.MustCompile(`^\{(?:(?:` + postgresElement.String() + `)(?:,(?:` + postgresElement.String() + `))*)?\}$`)
 )
 
 func isPunctuation(r rune) bool { return r == ',' || r == ';' }
@@ -54,8 +57,18 @@ func (o Options) splitter(field string) func(cell string) []string {
 	}
 }
 
-// listIn returns the elements of a cell that is a JSON list, or a Python list of strings.
+// listIn returns the elements of a cell that is a JSON list, a Python list of strings or a PostgreSQL array.
 func listIn(cell string) (values []string, isList bool) {
+	if strings.HasPrefix(cell, "{") && postgresArray.MatchString(cell) {
+		for _, element := range postgresElement.FindAllString(cell, -1) {
+			if element[0] == '"' {
+				values = append(values, pythonEscape.Replace(element[1:len(element)-1]))
+			} else if element != "NULL" {
+				values = append(values, element)
+			}
+		}
+		return values, true
+	}
 	if !strings.HasPrefix(cell, "[") {
 		return nil, false
 	}

@@ -52,7 +52,7 @@ const (
 var (
 	meanings = vocabulary()
 	// idEndings may follow the name of a user or an item.
-	idEndings = strings.Fields("id ids no nr num number key code uuid guid idx index ref sk hash token")
+	idEndings = strings.Fields("id ids no nr num number nummer key code uuid guid idx index ref sk hash token")
 )
 
 func vocabulary() map[string]Meaning {
@@ -134,6 +134,16 @@ func Key(name string) string {
 	}, name)
 }
 
+var (
+	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	wordGap   = regexp.MustCompile(`\PL+`)
+)
+
+// Words spells a name as lower-case words, with spaces between them.
+func Words(name string) string {
+	return strings.TrimSpace(wordGap.ReplaceAllString(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")), " "))
+}
+
 // Of returns what a name suggests. It may have a table or an object before it, as
 // in "orders.user_id", or a type or a unit after it, as in "Rating (1-5)".
 func Of(name string) Meaning {
@@ -197,14 +207,14 @@ func Weigher(given ...string) func(cell string) int {
 	}
 }
 
-var unrelated = regexp.MustCompile(`(?i:^(|id|row|index|age|year|month|week|day|hour|rank|position)$|^unnamed|index_level|price|cost|revenue|[_ .-]id$)|I[dD]$`)
+var unrelated = regexp.MustCompile(`(?i:^(|id|row|index|age|year|month|week|day|hour|rank|position)$|^unnamed|index_level|price|cost|revenue|discount|mobile|gift|weekend|[_ .-]id$)|I[dD]$`)
 
 // IsUnrelated reports whether a name is that of numbers which are no opinion, such as
 // a price, a row number or another id.
 func IsUnrelated(name string) bool { return unrelated.MatchString(name) }
 
 var outcome = regexp.MustCompile(`^((order|payment|financial|fulfill?ment|transaction|purchase|line|lineitem)?status|(order|payment)state|` +
-	`reaction(type)?|feedback|sentiment|thumbs?(up)?|votedup|outcome|` +
+	`(bestell|zahlungs|auftrags)status|statut|reaction(type)?|feedback|sentiment|thumbs?(up)?|votedup|outcome|` +
 	`(is|has|was|did)?(liked?|disliked?|click(ed)?|purchased?|bought|converted|conversion|watched|skipped|recommend(ed)?|return(ed)?|refund(ed)?|cancell?ed))$`)
 
 // IsOutcome reports whether a name is that of a column which says whether a row shows interest.

@@ -26,15 +26,15 @@ func constantValues(files []File) map[string][]string {
 	return values
 }
 
-// addConstants appends the constants that the file has no column for. The sample
-// gets the given values in turn, so that it shows each as it would in a single file.
+// addConstants appends the constants that the file has no column for. Their samples
+// are the given values, so that each shows as it would in a single file.
 func (h *Head) addConstants(constants []Constant, values map[string][]string) {
 	h.Stored, h.Names = h.Width, slices.Clip(h.Names) // parts may share their names
 	for _, c := range constants {
 		if slices.ContainsFunc(h.Names, func(name string) bool { return strings.EqualFold(name, c.Name) }) {
 			continue
 		}
-		h.constants, h.kinds = append(h.constants, c), append(h.kinds, Text)
+		h.constants = append(h.constants, c)
 		if h.Width++; h.Names != nil {
 			h.Names = append(h.Names, c.Name)
 		}
@@ -42,12 +42,7 @@ func (h *Head) addConstants(constants []Constant, values map[string][]string) {
 		if cells == nil {
 			cells = []string{c.Value}
 		}
-		for row := 0; len(h.Sample) > 0 && len(h.Sample) < len(cells); row++ {
-			h.Sample = append(h.Sample, h.Sample[row])
-		}
-		for row := range h.Sample {
-			h.Sample[row] = append(slices.Clip(h.Sample[row]), cells[row%len(cells)])
-		}
+		h.constantCells = append(h.constantCells, cells)
 	}
 }
 

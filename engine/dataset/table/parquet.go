@@ -44,8 +44,16 @@ func (f *fetch) readParquet(ctx context.Context, source *stream, opened io.Reade
 	if err != nil {
 		return err
 	}
+	var unread error
+	samples := map[int][]string{}
+	f.head.firstRows = func(column int) []string {
+		if samples[column] == nil && unread == nil {
+			samples[column], unread = f.sampleColumn(ctx, file, column)
+		}
+		return samples[column]
+	}
 	columns, err := f.choose(f.head)
-	if err != nil {
+	if err = cmp.Or(unread, err); err != nil {
 		return err
 	}
 	groups, first := file.RowGroups(), int64(1)
@@ -63,6 +71,23 @@ func (f *fetch) readParquet(ctx context.Context, source *stream, opened io.Reade
 		}
 	}
 	return nil
+}
+
+// sampleColumn returns the first cells of a column.
+func (f *fetch) sampleColumn(ctx context.Context, file *parquet.File, column int) (cells []string, err error) {
+	i := slices.IndexFunc(file.RowGroups(), func(group parquet.RowGroup) bool { return group.NumRows() > 0 })
+	if i < 0 {
+		return nil, nil
+	}
+	var b Batch
+	err = f.readGroup(ctx, rowGroup{file.RowGroups()[i], &file.Metadata().RowGroups[i], 1}, []int{column}, &b, func() error {
+		cells = b.Columns[0].Strings(b.Rows)[:min(b.Rows, sampleRows)]
+		return errStopped
+	})
+	if errors.Is(err, errStopped) {
+		return slices.Clone(cells), nil
+	}
+	return nil, err
 }
 
 func (h *Head) describeParquet(schema *parquet.Schema) {

@@ -53,6 +53,10 @@ func scalarDecoder(t parquet.Type) decoder {
 			unit := l.Unit.Value.Duration()
 			return integerDecoder(Instant, int64(max(1, unit/time.Microsecond)), int64(max(1, time.Microsecond/unit)))
 		}
+	case *format.TimeType:
+		return textDecoder(func(text []byte, v parquet.Value) []byte {
+			return time.Time{}.Add(time.Duration(v.Int64())*l.Unit.Value.Duration()).AppendFormat(text, "15:04:05.999999")
+		})
 	case *format.UUIDType:
 		return textDecoder(func(text []byte, v parquet.Value) []byte { return append(text, uuid.UUID(v.ByteArray()).String()...) })
 	case *format.IntType:

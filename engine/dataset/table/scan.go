@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -35,6 +34,8 @@ type Scanner struct {
 	Advice string
 	// Keys are columns of JSON Lines even if a file's first rows lack them.
 	Keys []string
+	// OneColumn allows delimited text with a single column, if that has a known name.
+	OneColumn bool
 	// Weigh says how surely a cell is a column's name: 2 if it is, 1 if it might
 	// as well be data, and otherwise 0.
 	Weigh func(cell string) int
@@ -123,7 +124,6 @@ func (s *scan) fetchAll(ctx context.Context, files []File) {
 		choose := func(head *Head) ([]int, error) {
 			if leading {
 				s.first = new(*head)
-				s.first.Sample = slices.Clone(head.Sample)
 				head.addConstants(file.Constants, constantValues(files))
 			} else {
 				head.addConstants(file.Constants, nil)

@@ -89,7 +89,10 @@ func (c *chunker) beginDelimited(text []byte) (*delimited, int, error) {
 	if fewest, most := r.ragged(data); most > 0 {
 		return nil, 0, c.invalid("has from %d to %d fields on a line, so it seems to have a list on each line; Kindred needs a row for each user and item, and quotes around a field that holds the delimiter", fewest, most)
 	}
-	if r.width < 2 {
+	if r.width < 2 && c.OneColumn && c.Weigh(first) > 0 {
+		head.Names, head.Delimiter = []string{strings.TrimSpace(first)}, r.separator
+		r.setHeader(head.Names)
+	} else if r.width < 2 {
 		return nil, 0, c.invalid("has a single column, which starts with %s; if its fields are separated in another way, set %s.delimiter, and if it has a list on each line, write a row for each user and item", Quote(first), c.Section)
 	}
 	head.Width = r.width

@@ -37,7 +37,7 @@ type Head struct {
 	Names []string
 	// Width counts the columns. The first Stored are in the file, and the rest are its Constants.
 	Width, Stored int
-	// Sample holds some of the first rows, each of Width cells.
+	// Sample holds some of the first rows of text or JSON Lines, each of Stored cells.
 	Sample [][]string
 
 	// preamble is the number of rows above the header or the data, which are not read.
@@ -45,8 +45,11 @@ type Head struct {
 	line      int64
 	chosen    []int
 	constants []Constant
-	// kinds is set for Parquet, which has no Sample.
-	kinds []Kind
+	// constantCells holds some of the values that each constant has among the files.
+	constantCells [][]string
+	// These are set for Parquet, whose columns are sampled only on demand, since each costs a request.
+	kinds     []Kind
+	firstRows func(column int) []string
 }
 
 // Label names a column, by its position from 1 if it has no name.
@@ -88,11 +91,25 @@ func (h *Head) Notes() []string {
 	return []string{fmt.Sprintf("%s: the table starts here, so the titles or notes above it were skipped", h.Where())}
 }
 
+// Cells returns a column's sample.
+func (h *Head) Cells(column int) (cells []string) {
+	switch {
+	case column >= h.Stored:
+		return h.constantCells[column-h.Stored]
+	case h.Form == Parquet:
+		return h.firstRows(column)
+	}
+	for _, row := range h.Sample {
+		cells = append(cells, row[column])
+	}
+	return cells
+}
+
 // Every reports whether a column has cells in the sample, and all of them pass a test.
 func (h *Head) Every(column int, test func(cell string) bool) bool {
 	found := false
-	for _, row := range h.Sample {
-		if cell := row[column]; cell != "" {
+	for _, cell := range h.Cells(column) {
+		if cell != "" {
 			if found = true; !test(cell) {
 				return false
 			}
