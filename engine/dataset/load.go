@@ -69,7 +69,7 @@ func load(ctx context.Context, files []File, o Options) (*loaded, error) {
 	if err != nil || len(l.blocks) == 0 {
 		return l, err
 	}
-	if err := cmp.Or(l.checkOutcomes(), l.checkValues()); err != nil {
+	if err := cmp.Or(l.checkOutcomes(), l.checkPartNames(files), l.checkValues()); err != nil {
 		return nil, err
 	}
 	if values, outliers := l.ratingRange(); outliers {

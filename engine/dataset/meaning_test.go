@@ -165,6 +165,9 @@ func TestRowsThatShowNoInterest(t *testing.T) {
 		{"a late refund as a type", "user,item,type\n" + strings.Repeat("a,x,sale\n", 1000) + "a,y,refund\n", options{}, "", says("dataset.eventWeights")},
 		{"only dislikes", "user,item,event\na,x,dislike\n", options{}, "", says("dataset.eventWeights")},
 		{"a time of cancelling", "user,item,Cancelled at\na,x,\na,y,2024-01-02\n", options{}, "", says(`"Cancelled at"`, "dataset.columns.event")},
+		{"a returned quantity", "user,item,qty,return_qty\na,x,1,0\na,y,1,1\n", options{}, "", says(`"return_qty"`)},
+		{"nothing returned", "user,item,qty,return_qty\na,x,1,0\n", options{}, "a: x=1", nil},
+		{"events with no name", "user,item,event\na,x,view\na,y,\na,z,NULL\n", options{}, "a: x=1 y=1 z=1", says("count alike")},
 		{"nothing cancelled", "user,item,Cancelled at\na,x,\n", options{}, "a: x=1", nil},
 		{"categories", "user,item,category,is_mobile\na,x,Hidden Object,true\na,y,Removers,false\n", options{}, "a: x=1 y=1", nil},
 		{"one unknown event", "user,item,event\na,x,view\na,y,zoom\n", options{}, "a: x=1 y=1", says("count alike")},
@@ -172,6 +175,25 @@ func TestRowsThatShowNoInterest(t *testing.T) {
 		{"all show interest", "user,item,status\na,x,paid\na,y,shipped\n", options{}, "a: x=1 y=1", says("count alike")},
 		{"ratings speak for themselves", "user,item,rating,liked\na,x,5,yes\na,y,1,no\n", options{}, "a: x=5 y=1", nil},
 	}...))
+}
+
+func TestPartsNamedAsReturns(t *testing.T) {
+	for _, c := range []struct {
+		first, second, quantity string
+		refused                 bool
+	}{
+		{"shop/orders.csv", "shop/returns.csv", "1", true},
+		{"log/view/0.csv", "log/remove_from_cart/0.csv", "1", true},
+		{"shop/orders.csv", "shop/returns.csv", "-1", false},
+		{"no-returns/1.csv", "no-returns/2.csv", "1", false},
+	} {
+		files := parts("user,item,qty\na,x,1\na,y,1\n", "user,item,qty\na,y,"+c.quantity+"\n")
+		files[0].Name, files[1].Name = c.first, c.second
+		if _, _, err := dataset.Read(t.Context(), files, options{}); (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), c.second) {
+			t.Errorf("%+v gave %v", c, err)
+		}
+		read(t, files, options{Columns: columns{Event: "none"}})
+	}
 }
 
 func TestParquetIsSampledAsTextIs(t *testing.T) {

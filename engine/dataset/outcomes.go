@@ -7,6 +7,8 @@ import (
 
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
+	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/parse"
 )
 
 // negativeWord shows no interest.
@@ -24,8 +26,8 @@ var (
 		`play|watch|listen|stream|read|visit|open|detail|select|search|share|comment|follow|subscri|download|install|rat(e|ing)|add|book|apply|complet|success|positive|^pv$`)
 	// positiveOutcome is a status or a reaction that shows interest.
 	positiveOutcome = regexp.MustCompile(`^(paid|completed?|confirmed|pending|processing|shipped|dispatched|delivered|fulfilled|success|likes?|liked|loved?|favou?rite)$`)
-	// undoneAt names the time at which an order was undone, which the other rows lack.
-	undoneAt = regexp.MustCompile(`^(order )?(cancell?(ed|ation)?|refund(ed)?|return(ed)?|deleted|removed) (at|on|date)$`)
+	// undoneName is that of a time or a quantity which only the rows that were undone have.
+	undoneName = regexp.MustCompile(`^(order )?(cancell?(ed|ation)?|refund(ed)?|return(ed)?|deleted|removed) (at|on|date|qty|quantity)$`)
 	// typeName may name the kind of event, or that of the item; saleEvent shows which.
 	typeName  = regexp.MustCompile(`^((transaction|order|line) )?(type|kind)$`)
 	saleEvent = regexp.MustCompile(`^(sale|order|purchase|buy|view|click|like|play)$`)
@@ -55,7 +57,8 @@ func inDoubt(name string, kinds []string) bool {
 	case heading.IsOutcome(name):
 		return matching(positiveOutcome, kinds...) < len(kinds)
 	}
-	return 2*matching(interestEvent, kinds...) < len(kinds)
+	named := slices.DeleteFunc(slices.Clone(kinds), parse.IsNull)
+	return len(named) > 1 && 2*matching(interestEvent, named...) < len(named)
 }
 
 // seemOutcomes tells kinds such as "sale" and "Order Refunded" from categories such as "Hidden Object".
@@ -75,6 +78,8 @@ func sampledKinds(head *table.Head, column int) []string {
 	return kinds
 }
 
+func isFilled(cell string) bool { return !parse.IsNull(cell) && strings.Trim(cell, "0.-: ") != "" }
+
 // findOutcome takes a column such as "status" or "liked" for the event, if there is no
 // other, so that all its rows are checked and dataset.eventWeights can weigh them.
 func (l *layout) findOutcome(o Options) error {
@@ -91,7 +96,7 @@ func (l *layout) findOutcome(o Options) error {
 	}
 	for _, column := range l.unused() {
 		name := l.head.Names[column]
-		if matching(undoneAt, name) > 0 && slices.ContainsFunc(l.head.Cells(column), func(cell string) bool { return !isNull(cell) }) {
+		if matching(undoneName, name) > 0 && slices.ContainsFunc(l.head.Cells(column), isFilled) {
 			return l.invalid("column %s marks rows that were undone, which would count as interest; export the data without them, or set dataset.columns.event to a column that tells them apart, or to none to count every row", l.head.Labels(column))
 		}
 		// The first rows may be all sales, and a later one a refund.
@@ -106,6 +111,18 @@ func (l *layout) findOutcome(o Options) error {
 		l.at[eventRole] = found[0]
 	}
 	return nil
+}
+
+// checkPartNames refuses a part such as returns.csv beside orders.csv, where only its name tells its rows from the others.
+func (l *loaded) checkPartNames(files []File) error {
+	if l.options.Columns.Event != "" || l.layout.has(eventRole) || l.layout.rated() || l.values.stats().negatives > 0 {
+		return nil
+	}
+	negative := slices.DeleteFunc(slices.Clone(files), func(file File) bool { return matching(negativeText, file.Name) == 0 })
+	if len(negative) == 0 || len(negative) == len(files) {
+		return nil
+	}
+	return fault.New(fault.InvalidData, "%s is named as if its rows showed no interest, but they would count like the others; move it away, or put each kind in a folder such as event=return/ and set dataset.eventWeights, or set dataset.columns.event to none to count every row", negative[0].Name)
 }
 
 // checkOutcomes refuses to count a dislike or a refund as interest.

@@ -1,6 +1,7 @@
 package catalogfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,11 +26,19 @@ func (n *newItems) add(id string) int32 {
 	if item, found := n.index[id]; found {
 		return item
 	}
-	if _, excluded := n.excluded.Lookup(id); excluded || isBlank(strings.TrimSpace(id)) || len(id) > parse.MaxID || strings.Contains(id, parse.ListSeparator) {
+	if _, excluded := n.excluded.Lookup(id); excluded || !canBeItem(id) {
 		return -1
 	}
 	n.index[id], n.ids = int32(n.known.Len()+len(n.ids)), append(n.ids, id)
 	return n.index[id]
+}
+
+// totalRow starts the last row of a spreadsheet.
+var totalRow = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt):?$`)
+
+// canBeItem keeps a stray cell from being recommended as an unsold item.
+func canBeItem(id string) bool {
+	return !isBlank(strings.TrimSpace(id)) && parse.IDRules{}.CheckForm(id) == nil && !totalRow.MatchString(id)
 }
 
 // union returns the known and the new ids together, and the number that each has had so far.

@@ -144,6 +144,14 @@ func TestReadAllKeepsItemsWithNoInteractions(t *testing.T) {
 	}
 }
 
+func TestStrayCellsAreNoUnsoldItems(t *testing.T) {
+	file := table.Bytes("items.csv", []byte("sku,price\n1,5\n2,6\n9.78031E+12,7\nTotal,18\n"))
+	all, _, _, err := catalogfile.ReadAll(t.Context(), []table.File{file}, matrix.NewIDs("1"), nil, catalogfile.Options{})
+	if err != nil || all.Len() != 2 {
+		t.Errorf("got %d items and %v, want 2", all.Len(), err)
+	}
+}
+
 func TestPublicCatalogues(t *testing.T) {
 	folder := os.Getenv("KINDRED_DATA")
 	if folder == "" {
