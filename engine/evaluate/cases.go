@@ -33,15 +33,16 @@ type caseMaker struct {
 	options   Options
 	lists     bool
 	transform matrix.Transform
-	// judge merges hidden events into raw values, with no decay.
-	judge   events.Rules
-	updater events.Updater
+	// hiddenRules merges hidden events into raw values, with no decay.
+	hiddenRules events.Rules
+	updater     events.Updater
 	// trained says which items have an event in training. With a catalogue, the model knows the others too.
 	trained    []bool
 	hasCatalog bool
-	// seenAt has the current user's turn for each item that they have seen.
-	seenAt []int
-	turn   int
+	// seenAt holds userStamp for each item that the current user has seen. The stamp changes with
+	// each user, so nothing need be cleared.
+	seenAt    []int
+	userStamp int
 
 	// These count users: those scored as visitors, strangers with nothing to send, and those with only repeats to find.
 	visitors, strangers, repeaters int
@@ -50,10 +51,10 @@ type caseMaker struct {
 func newCaseMaker(data *model.Model, train *events.Log, o Options) *caseMaker {
 	r := data.Interactions
 	c := &caseMaker{
-		round: round{lengths: o.At}, options: o, lists: o.wantsLists(r), transform: r.Transform, judge: data.Rules,
+		round: round{lengths: o.At}, options: o, lists: o.wantsLists(r), transform: r.Transform, hiddenRules: data.Rules,
 		trained: make([]bool, r.Items.Len()), hasCatalog: data.Catalog != nil, seenAt: make([]int, r.Items.Len()),
 	}
-	c.judge.HalfLife, c.judge.Transform = 0, matrix.Raw
+	c.hiddenRules.HalfLife, c.hiddenRules.Transform = 0, matrix.Raw
 	for user := range int32(train.Users()) {
 		for _, item := range train.History(user).Items {
 			c.trained[item] = true
@@ -70,7 +71,7 @@ func (c *caseMaker) add(user int32, past, future events.History) {
 	if future.Len() == 0 {
 		return
 	}
-	c.turn++
+	c.userStamp++
 	c.see(past)
 	start, repeaters := len(c.cases), c.repeaters
 	switch {
@@ -116,11 +117,11 @@ func (c *caseMaker) addPrefixes(user int32, future events.History) {
 
 func (c *caseMaker) addCase(user int32, recent, hidden events.History) {
 	t := testCase{user: user, recent: recent.Slice(max(0, recent.Len()-recommend.MaxHistory), recent.Len())}
-	merged, repeats := c.updater.Update(&c.judge, events.Profile{}, events.History{}, hidden).Row, false
+	merged, repeats := c.updater.Update(&c.hiddenRules, events.Profile{}, events.History{}, hidden).Row, false
 	for e, item := range merged.Index {
 		switch {
 		case !c.isRelevant(merged.Values[e]):
-		case !c.options.Repeats && int(item) < len(c.seenAt) && c.seenAt[item] == c.turn:
+		case !c.options.Repeats && int(item) < len(c.seenAt) && c.seenAt[item] == c.userStamp:
 			repeats = true // the list may not hold it, so it is neither a hit nor a miss
 		default:
 			t.relevant = append(t.relevant, item)
@@ -144,7 +145,7 @@ func (c *caseMaker) isRelevant(raw float32) bool {
 	if from := c.options.RelevantFrom; from != nil {
 		return c.transform.Apply(raw) >= float32(*from)
 	}
-	return c.judge.Likes(raw)
+	return c.hiddenRules.Likes(raw)
 }
 
 func (c *caseMaker) isTrained(item int32) bool { return int(item) < len(c.trained) && c.trained[item] }
@@ -154,8 +155,8 @@ func (c *caseMaker) see(h events.History) {
 		for int(item) >= len(c.seenAt) { // only a test set has such an item
 			c.seenAt = append(c.seenAt, 0)
 		}
-		if c.judge.Kind(h.Kind(i)).Seen {
-			c.seenAt[item] = c.turn
+		if c.hiddenRules.Kind(h.Kind(i)).Seen {
+			c.seenAt[item] = c.userStamp
 		}
 	}
 }

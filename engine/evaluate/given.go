@@ -24,7 +24,7 @@ func Given(data, test *model.Model, o Options) (*Split, error) {
 	}
 	o = o.WithDefaults()
 	c := newCaseMaker(data, data.Log, o)
-	c.judge.Window, c.judge.Ratings = 0, cmp.Or(data.Rules.Ratings, test.Rules.Ratings)
+	c.hiddenRules.Window, c.hiddenRules.Ratings = 0, cmp.Or(data.Rules.Ratings, test.Rules.Ratings)
 	t := newTranslator(data, test)
 	if !t.sharesItems {
 		return nil, fault.New(fault.InvalidData, "the test set shares no item with the training data; check that both have the same ids and columns")
