@@ -18,6 +18,7 @@ func TestRefusedAtApply(t *testing.T) {
 	for fields, want := range map[string]string{
 		"similarity: telepathy":        `"gravity"`,
 		"k: 0":                         "spec.k",
+		"dataset: null, live: {}":      "dataset.uri is required",
 		"mode: both":                   `"item"`,
 		"dataset: {uri: /etc/passwd}":  "write s3://bucket/key",
 		"dataset: {uri: 's3://a:b@c'}": "write s3://bucket/key",
