@@ -45,17 +45,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Closing after a reply is the only way to move a client on without losing a request.
 		w.Header().Set("Connection", "close")
 	}
-	snapshot := s.acquire()
+	snapshot := acquire(&s.current)
 	if snapshot == nil {
 		http.Error(w, "the server has stopped", http.StatusServiceUnavailable)
 		return
 	}
-	defer snapshot.release()
-	w.Header()["Kindred-Revision"] = snapshot.revisionHeader
 	e, ids := s.endpointOf(r)
 	c := calls.Get().(*call)
-	c.Server, c.Snapshot, c.w, c.r, c.ids, c.contentType = s, snapshot, w, r, ids, jsonType
-	c.recommender = snapshot.currentRecommender()
+	c.Server, c.w, c.r, c.ids, c.contentType = s, w, r, ids, jsonType
+	c.use(snapshot)
 	defer c.finish()
 	err := c.answer(&e.route)
 	c.releaseSlot()
@@ -65,13 +63,24 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil && e.shown && c.live != nil {
 		c.live.lists.Inc()
 	}
-	e.observe(c.send(err), time.Since(start))
+	status := c.send(err)
+	took := time.Since(start)
+	if e.observe(status, took); !e.open {
+		c.series.observe(status, took)
+	}
+}
+
+// use answers the call from a snapshot, which finish releases.
+func (c *call) use(snapshot *Snapshot) {
+	c.Snapshot, c.recommender = snapshot, snapshot.currentRecommender()
+	c.w.Header()["Kindred-Revision"] = snapshot.revisionHeader
 }
 
 func (c *call) finish() {
 	c.releaseSlot()
 	c.bodyMemory.release()
 	c.replyMemory.release()
+	c.Snapshot.release()
 	buffer := c.reply.Buf
 	if *c = (call{}); cap(buffer) <= 4*largeMessage {
 		c.reply.Buf = buffer[:0]

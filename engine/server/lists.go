@@ -16,7 +16,7 @@ func (c *call) recommendationsByID() error {
 func (c *call) recommendations() error {
 	results, err := c.personal(c.options)
 	if err == nil {
-		c.metrics.countList(results)
+		c.metrics.countList(results, &c.series)
 	}
 	return c.list(results, err)
 }

@@ -15,6 +15,8 @@ import (
 	"kindred.dev/kindred/engine/revision"
 )
 
+var durationBuckets = []float64{.00005, .0001, .00025, .0005, .001, .0025, .005, .01, .025, .1, .5, 2.5}
+
 // metrics have no id and no path from a request among their labels.
 type metrics struct {
 	registry *prometheus.Registry
@@ -22,6 +24,7 @@ type metrics struct {
 	created  *prometheus.GaugeVec
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
+	arms     armMetrics
 
 	unknownUsers, unknownItems prometheus.Counter
 	personal, mixed, fallback  prometheus.Counter
@@ -48,8 +51,9 @@ func newMetrics() *metrics {
 		}, []string{"route", "code"}),
 		seconds: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "kindred_http_request_duration_seconds", Help: "Time to answer, by route.",
-			Buckets: []float64{.00005, .0001, .00025, .0005, .001, .0025, .005, .01, .025, .1, .5, 2.5},
+			Buckets: durationBuckets,
 		}, []string{"route"}),
+		arms:         newArmMetrics(with),
 		unknownUsers: unknown.WithLabelValues("user"),
 		unknownItems: unknown.WithLabelValues("item"),
 		personal:     lists.WithLabelValues("none"),
@@ -76,7 +80,8 @@ func (m *metrics) observer(route string) func(status int, took time.Duration) {
 	}
 }
 
-func (m *metrics) countList(results []recommend.Result) {
+func (m *metrics) countList(results []recommend.Result, arm *armSeries) {
+	arm.lists.Inc()
 	has := func(source recommend.Source) bool {
 		return slices.ContainsFunc(results, func(r recommend.Result) bool { return r.Source == source })
 	}
@@ -87,5 +92,6 @@ func (m *metrics) countList(results []recommend.Result) {
 		m.mixed.Inc()
 	default:
 		m.fallback.Inc()
+		arm.fallbacks.Inc()
 	}
 }

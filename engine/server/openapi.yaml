@@ -6,10 +6,16 @@ info:
     Recommendations from one revision of a model. Ids are strings; escape them in paths.
     Lists are ordered by score, then by id, and every option applies before the cut to n.
     Each reply names its revision in the Kindred-Revision header.
+servers:
+  - {url: /, description: The server that gave this document.}
+  - url: http://{model}.{namespace}.svc
+    description: A model's Service, from within the cluster.
+    variables: {model: {default: movies}, namespace: {default: default}}
 security: [{token: []}]
 
 paths:
   /v1/users/{id}/recommendations:
+    parameters: &arms [{$ref: "#/components/parameters/arm"}, {$ref: "#/components/parameters/key"}]
     get:
       operationId: recommendForUser
       summary: Recommendations for a user. An unknown user gets popular items.
@@ -50,6 +56,9 @@ paths:
               properties:
                 <<: &itemOptions
                   <<: &listOptions
+                    <<: &armOptions
+                      arm: {$ref: "#/components/schemas/arm"}
+                      key: {$ref: "#/components/schemas/key"}
                     "n": {$ref: "#/components/schemas/n"}
                     offset: {$ref: "#/components/schemas/offset"}
                     exclude: {$ref: "#/components/schemas/exclude"}
@@ -66,6 +75,7 @@ paths:
       responses: *list
 
   /v1/recommendations:
+    parameters: *arms
     post:
       operationId: recommend
       summary: Recommendations for a basket, or for a user with their latest events.
@@ -78,6 +88,7 @@ paths:
               additionalProperties: false
               properties:
                 <<: &body
+                  <<: *armOptions
                   user: {$ref: "#/components/schemas/user"}
                   history: {$ref: "#/components/schemas/history"}
                   offset: {$ref: "#/components/schemas/offset"}
@@ -96,6 +107,7 @@ paths:
       responses: *list
 
   /v1/rank:
+    parameters: *arms
     post:
       operationId: rank
       summary: The given items, best first for a user or a basket.
@@ -119,6 +131,7 @@ paths:
       responses: *list
 
   /v1/items/{id}/similar:
+    parameters: *arms
     get:
       operationId: similarItems
       summary: The items that go with an item, come next after it, or are like it.
@@ -145,6 +158,7 @@ paths:
       responses: *listOrMissing
 
   /v1/users/{id}/predictions/{item}:
+    parameters: *arms
     get:
       operationId: predict
       summary: The rating that a user would give an item. An unknown user counts as an average one.
@@ -157,6 +171,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Prediction"}}}
 
   /v1/popular:
+    parameters: *arms
     get:
       operationId: popular
       summary: The items with the most users.
@@ -178,6 +193,7 @@ paths:
       responses: *list
 
   /v1/trending:
+    parameters: *arms
     get:
       operationId: trending
       summary: The items with the most recent activity. Not found if the data has no times.
@@ -190,6 +206,7 @@ paths:
       responses: *listOrMissing
 
   /v1/items:
+    parameters: *arms
     get:
       operationId: searchItems
       summary: Items by id or title. Whole titles come first, then whole words, then parts of words, each by popularity.
@@ -209,6 +226,7 @@ paths:
               additionalProperties: false
               required: [items]
               properties:
+                <<: *armOptions
                 items: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ItemChange"}}
       responses: &written
         <<: *list
@@ -218,6 +236,7 @@ paths:
         "403": *problem
 
   /v1/events:
+    parameters: *arms
     post:
       operationId: addEvents
       summary: Adds events to their users' histories, all or none. Needs live.
@@ -231,10 +250,12 @@ paths:
               additionalProperties: false
               required: [events]
               properties:
+                <<: *armOptions
                 events: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Event"}}
       responses: *written
 
   /v1/users/{id}:
+    parameters: *arms
     delete:
       operationId: eraseUser
       summary: Erases what a user has done so far, from every revision's answers and from later builds. Needs live.
@@ -242,6 +263,7 @@ paths:
       responses: *written
 
   /v1/search:
+    parameters: *arms
     post:
       operationId: searchItemsByPost
       summary: The same as GET /v1/items, with the options in the body.
@@ -257,6 +279,7 @@ paths:
       responses: *list
 
   /v1/model:
+    parameters: *arms
     get:
       operationId: model
       summary: The revision's size, settings and quality.
@@ -267,6 +290,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}
 
   /v1/users/{id}/similar:
+    parameters: *arms
     get:
       operationId: similarUsers
       summary: A user's nearest users. Needs serving.listUsers.
@@ -289,6 +313,7 @@ paths:
       responses: *optIn
 
   /v1/items/{id}/audience:
+    parameters: *arms
     get:
       operationId: audience
       summary: The users for whom an item scores highest. Needs serving.listUsers.
@@ -310,6 +335,7 @@ paths:
       responses: *optIn
 
   /v1/users/{id}/history:
+    parameters: *arms
     get:
       operationId: history
       summary: A user's items, with their values as scores. Needs serving.listUsers.
@@ -357,7 +383,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: Metrics for Prometheus.
+      summary: Metrics for Prometheus, unless they have a port of their own, as in a cluster.
       security: []
       responses:
         "200": {description: The metrics., content: {text/plain: {}}}
@@ -390,7 +416,12 @@ components:
     "n": {name: "n", in: query, schema: {$ref: "#/components/schemas/n"}}
     offset: {name: offset, in: query, schema: {$ref: "#/components/schemas/offset"}}
     exclude: {name: exclude, in: query, schema: {$ref: "#/components/schemas/exclude"}}
-    only: {name: only, in: query, schema: {$ref: "#/components/schemas/only"}}
+    # An array would not do: clients leave an empty one out of a URL, and would then get every item in place of none.
+    only:
+      {name: only, in: query, allowEmptyValue: true, schema: {type: string},
+       description: "Leave out all other ids, given as a,b. The empty text leaves out all. The POST form takes an array."}
+    arm: {name: arm, in: query, schema: {$ref: "#/components/schemas/arm"}}
+    key: {name: key, in: query, schema: {$ref: "#/components/schemas/key"}}
     filter: {name: filter, in: query, schema: {$ref: "#/components/schemas/filter"}}
     cap: {name: cap, in: query, schema: {$ref: "#/components/schemas/cap"}}
     boost: {name: boost, in: query, schema: {$ref: "#/components/schemas/boost"}}
@@ -410,7 +441,7 @@ components:
     "n": {type: integer, minimum: 1, maximum: 1000, default: 10, description: The size of the page.}
     offset: {type: integer, minimum: 0, maximum: 10000, default: 0, description: The number of results before the page.}
     exclude: {type: array, items: {type: string}, maxItems: 10000, description: "Ids to leave out. In a query, also a,b."}
-    only: {type: array, items: {type: string}, maxItems: 10000, description: "Leave out all other ids. In a query, also a,b."}
+    only: {type: array, items: {type: string}, maxItems: 10000, description: "Leave out all other ids. An empty array leaves out all."}
     filter:
       {type: array, items: {type: string}, maxItems: 32,
        description: "Conditions on the catalogue that must all hold: genre:Comedy|Drama, brand!=Acme, price<20."}
@@ -425,6 +456,8 @@ components:
     by:
       {type: string, enum: [together, next, alike],
        description: "Had by the same users, had soon afterwards, or alike in attributes and title. Without it: together or, if there are none, alike."}
+    arm: {type: string, enum: [pinned, canary], description: "The arm of a canary that should answer. With no canary, the one revision answers both."}
+    key: {type: string, description: "Chooses a canary's arm for a request with no user, such as by a session's id. Without either, the pinned arm answers."}
     user: {type: string, description: The user whose stored history counts.}
     history:
       type: array
@@ -574,6 +607,11 @@ components:
         trending: {type: boolean, description: Whether /v1/trending answers.}
         listUsers: {type: boolean, description: Whether the routes that list users answer.}
         live: {type: boolean, description: Whether the routes that write answer.}
+        canary:
+          type: object
+          description: The revision that answers a share of the users, while there is one.
+          required: [revision, percent]
+          properties: {revision: {type: string}, percent: {type: integer}}
     Problem:
       type: object
       additionalProperties: false

@@ -43,9 +43,12 @@ func TestOpenAPIListsEveryRouteAndParameter(t *testing.T) {
 			t.Fatalf("no %s %s", route.method, route.path)
 		}
 		operation, schemas := item.GetOperation(route.method), openapi3.Schemas{}
-		for _, p := range operation.Parameters {
+		for _, p := range slices.Concat(item.Parameters, operation.Parameters) {
 			if p.Value.In == openapi3.ParameterInQuery {
 				schemas[p.Value.Name] = p.Value.Schema
+			}
+			if p.Value.Name == "only" && (!p.Value.Schema.Value.Type.Is("string") || !p.Value.AllowEmptyValue) {
+				t.Errorf("%s: a generated client would leave an empty only out of the URL", route.path)
 			}
 		}
 		if operation.RequestBody != nil {
@@ -72,7 +75,13 @@ func TestOpenAPIListsEveryRouteAndParameter(t *testing.T) {
 
 func TestExchangesFitOpenAPI(t *testing.T) {
 	s, closed := shop(t, matrix.ItemMode, Options{ListUsers: true, Live: replica(t, t.TempDir())}), shop(t, matrix.ItemMode, Options{})
-	router, err := legacy.NewRouter(document(t, s))
+	s.SetCanary(shop(t, matrix.ItemMode, Options{}).current.Load())
+	doc := document(t, s)
+	if len(doc.Servers) == 0 || doc.Servers[0].URL != "/" {
+		t.Fatalf("the servers are %v", doc.Servers)
+	}
+	doc.Servers = openapi3.Servers{{URL: "http://localhost/"}} // as a client resolves it
+	router, err := legacy.NewRouter(doc)
 	if err != nil {
 		t.Fatal(err)
 	}

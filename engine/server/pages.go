@@ -34,6 +34,9 @@ func (c *call) openAPI() error {
 }
 
 func (c *call) scrape() error {
+	if c.SeparateMetrics {
+		return refuse(http.StatusNotFound, "the metrics have a port of their own")
+	}
 	c.metrics.handler.ServeHTTP(c.w, c.r)
 	return nil
 }
@@ -76,5 +79,6 @@ func (c *call) modelCard() error {
 		Trending     bool              `json:"trending"`
 		ListUsers    bool              `json:"listUsers"`
 		Live         bool              `json:"live,omitempty"`
-	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.Tuned, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.NotEvaluated, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers, c.live != nil})
+		Canary       *canaryCard       `json:"canary,omitempty"`
+	}{m.Revision, m.Created, m.Counts, c.model.Settings, m.Tuned, m.DatasetSettings(), c.model.Interactions.Scale, m.Evaluation, m.NotEvaluated, m.Blend, fields, c.model.Interactions.Trend != nil, c.ListUsers, c.live != nil, c.describeCanary()})
 }

@@ -43,6 +43,9 @@ var parameters = map[string]parameter{
 	"q":            text(func(c *call) *string { return &c.search }),
 	"history":      {json: readHistory},
 
+	"arm": armParameter(),
+	"key": text(func(c *call) *string { return &c.key }),
+
 	"id":   pathID(0),
 	"item": pathID(1),
 }

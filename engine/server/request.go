@@ -26,6 +26,10 @@ type request struct {
 	writes
 	relation string
 	search   string
+	// arm is the arm that the request asks for, and key stands for its user in the choice of one.
+	arm, key string
+	// choosingArm is set during the pass that reads only what chooses the arm.
+	choosingArm bool
 	// listsUsers says that the list holds users.
 	listsUsers bool
 	// fieldNames are as the request gave them.
@@ -36,19 +40,32 @@ type request struct {
 }
 
 // parse reads the route's parameters.
-func (c *call) parse(route *route) error {
+func (c *call) parse(route *route) (err error) {
 	c.options, c.listsUsers = route.defaults, route.listsUsers
-	err := c.parseQuery(route)
-	if err == nil && route.method == http.MethodPost {
-		err = c.parseBody(route)
+	var body []byte
+	if route.method == http.MethodPost {
+		if body, err = c.readBody(); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	if err := c.queueIf(len(body) >= largeMessage); err != nil {
+		return err
+	}
+	c.chooseArm(route, body)
+	if err := c.parseParameters(route, body); err != nil {
 		return err
 	}
 	if c.fields, err = c.recommender.Fields(c.fieldNames); err != nil {
 		return err
 	}
 	return c.queueIf(c.options.Offset+c.options.N > longList)
+}
+
+func (c *call) parseParameters(route *route, body []byte) error {
+	if err := c.parseQuery(route); err != nil || len(body) == 0 {
+		return err
+	}
+	return c.parseBody(route, body)
 }
 
 func (c *call) parseQuery(route *route) error {
@@ -76,14 +93,7 @@ func (c *call) parseQuery(route *route) error {
 	return nil
 }
 
-func (c *call) parseBody(route *route) error {
-	body, err := c.readBody()
-	if err != nil || len(body) == 0 {
-		return err
-	}
-	if err := c.queueIf(len(body) >= largeMessage); err != nil {
-		return err
-	}
+func (c *call) parseBody(route *route, body []byte) error {
 	d := jx.DecodeBytes(body)
 	if err := d.Validate(); err != nil {
 		clearer := json.Unmarshal(body, new(json.RawMessage))
@@ -119,8 +129,8 @@ func (c *call) parameter(route *route, name string) (parameter, error) {
 		p = write
 	}
 	switch {
-	case len(route.parameters) == 0:
-		return p, badParameter(name, "unknown parameter; %s takes none", route.path)
+	case c.choosingArm && !choosesArm(name):
+		return skippedParameter, nil
 	case at < 0:
 		return p, badParameter(name, "unknown parameter; %s takes %s", route.path, strings.Join(route.parameters, ", "))
 	case !p.repeats && c.given&(1<<at) != 0:

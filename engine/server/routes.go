@@ -43,7 +43,7 @@ var (
 	personalParameters = []string{"repeats", "fallback", "explain", "minDeviation"}
 )
 
-var routes = withPostForms(withIDParameters([]route{
+var routes = withPostForms(withArmParameters(withIDParameters([]route{
 	{method: get, path: "/v1/users/{id}/recommendations", answer: (*call).recommendationsByID, defaults: topTen, shown: true,
 		parameters: slices.Concat(itemParameters, personalParameters, []string{"new"})},
 	{method: post, path: "/v1/recommendations", answer: (*call).recommendations, defaults: topTen, shown: true,
@@ -75,7 +75,7 @@ var routes = withPostForms(withIDParameters([]route{
 	{method: get, path: "/openapi.json", answer: (*call).openAPI, open: true},
 	{method: get, path: "/", answer: (*call).explorer, open: true},
 	{path: otherPaths, answer: (*call).notFound, open: true},
-}))
+})))
 
 // withIDParameters lets a parameter stand for each id of a path. Browsers and most HTTP clients resolve
 // the ids "." and "..", even escaped, as they would folders.
@@ -83,6 +83,16 @@ func withIDParameters(routes []route) []route {
 	for i, r := range routes {
 		for _, name := range wildcard.FindAllString(r.path, -1) {
 			routes[i].parameters = append(slices.Clip(routes[i].parameters), strings.Trim(name, "{}"))
+		}
+	}
+	return routes
+}
+
+// withArmParameters lets every request to the API choose between a canary's arms.
+func withArmParameters(routes []route) []route {
+	for i, r := range routes {
+		if !r.open {
+			routes[i].parameters = append(slices.Clip(r.parameters), "arm", "key")
 		}
 	}
 	return routes

@@ -30,6 +30,9 @@ const (
 	drainTimeout = 20 * time.Second
 )
 
+// maxScrapers bounds the connections to the metrics' own port.
+const maxScrapers = 256
+
 // Options configure access to the API, and shutdown.
 type Options struct {
 	// Tokens, unless nil, holds the bearer tokens of which the API needs one.
@@ -41,6 +44,10 @@ type Options struct {
 	ListUsers bool
 	// Live, unless nil, turns on the routes that write, and adds its records to every snapshot.
 	Live *live.Replica
+	// CanaryPercent is the share of users that a canary answers, once one is set.
+	CanaryPercent int
+	// SeparateMetrics takes /metrics off the API, for ServeMetrics to answer.
+	SeparateMetrics bool
 	// DrainDelay is how long Serve goes on accepting connections once it is told to stop.
 	DrainDelay time.Duration
 }
@@ -49,6 +56,7 @@ type Options struct {
 type Server struct {
 	Options
 	current   atomic.Pointer[Snapshot]
+	canary    atomic.Pointer[Snapshot]
 	replacing sync.Mutex
 	endpoints []endpoint
 	metrics   *metrics
@@ -114,6 +122,18 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer cancel()
 	if err := server.Shutdown(deadline); err != nil {
 		return errors.Join(fmt.Errorf("some requests were unfinished after %s: %w", drainTimeout, err), server.Close())
+	}
+	return nil
+}
+
+// ServeMetrics answers /metrics, and nothing else, until listener is closed.
+func (s *Server) ServeMetrics(listener net.Listener) error {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", s.metrics.handler)
+	server := &http.Server{Handler: mux, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeader}
+	defer server.Close()
+	if err := server.Serve(netutil.LimitListener(listener, maxScrapers)); !errors.Is(err, net.ErrClosed) {
+		return err
 	}
 	return nil
 }

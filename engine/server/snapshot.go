@@ -19,6 +19,7 @@ type Snapshot struct {
 	live *liveView
 	// revisionHeader is the value of the header that names the revision.
 	revisionHeader []string
+	series         armSeries
 
 	// references counts the requests under way, and one for the server that offers it.
 	references atomic.Int64
@@ -60,25 +61,34 @@ func (s *Snapshot) release() {
 }
 
 // Replace answers new requests from next. Those under way finish on the snapshot that they have.
-func (s *Server) Replace(next *Snapshot) {
+func (s *Server) Replace(next *Snapshot) { s.replace(&s.current, pinnedArm, next) }
+
+func (s *Server) replace(offered *atomic.Pointer[Snapshot], arm string, next *Snapshot) {
 	s.replacing.Lock()
 	defer s.replacing.Unlock()
+	s.metrics.arms.remove(arm)
 	if next != nil {
 		next.follow(s.Live, s.liveMetrics)
-		s.metrics.setRevision(next.manifest)
+		next.series = s.metrics.arms.add(arm, next.manifest.Revision)
+		if arm == pinnedArm {
+			s.metrics.setRevision(next.manifest)
+		}
 	}
-	if last := s.current.Swap(next); last != nil {
+	if last := offered.Swap(next); last != nil {
 		last.release()
 	}
 }
 
-// Close gives up the snapshot, which outlives this for as long as a request uses it.
-func (s *Server) Close() { s.Replace(nil) }
+// Close gives up the snapshots, which outlive this for as long as a request uses them.
+func (s *Server) Close() {
+	s.Replace(nil)
+	s.SetCanary(nil)
+}
 
-// acquire returns the current snapshot, which the caller must release, or nil after Close.
-func (s *Server) acquire() *Snapshot {
+// acquire returns the snapshot on offer, which the caller must release, or nil if there is none.
+func acquire(offered *atomic.Pointer[Snapshot]) *Snapshot {
 	for {
-		if snapshot := s.current.Load(); snapshot == nil || snapshot.retain() {
+		if snapshot := offered.Load(); snapshot == nil || snapshot.retain() {
 			return snapshot
 		}
 	}

@@ -248,7 +248,7 @@ func (c *call) setItems() error {
 	if err := c.write(func(r *live.Replica) error { return r.SetItems(c.changes) }); err != nil {
 		return err
 	}
-	c.live.updateItems()
+	c.eachArm(func(arm *Snapshot) { arm.live.updateItems() })
 	return c.encode(written{Revision: c.manifest.Revision, Accepted: len(c.changes)})
 }
 
@@ -256,8 +256,12 @@ func (c *call) setItems() error {
 func (c *call) erase() error {
 	id := c.ids[0]
 	// An export in local time can have rows that seem later than now.
-	user, _ := c.recommender.FindUser(id)
-	if err := c.write(func(r *live.Replica) error { return r.Erase(id, user.LastStored()) }); err != nil {
+	var last int64
+	c.eachArm(func(arm *Snapshot) {
+		user, _ := arm.recommender.FindUser(id)
+		last = max(last, user.LastStored())
+	})
+	if err := c.write(func(r *live.Replica) error { return r.Erase(id, last) }); err != nil {
 		return err
 	}
 	return c.encode(written{Revision: c.manifest.Revision, Accepted: 1})
