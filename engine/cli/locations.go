@@ -75,11 +75,16 @@ func (a *app) servedStore(location string) (store.Store, error) {
 
 // openModel verifies and maps MODEL. The caller closes it.
 func (a *app) openModel(ctx context.Context, location string) (*revision.Revision, error) {
+	return a.openCached(ctx, location, os.Getenv(task.CacheEnv))
+}
+
+// openCached keeps a copy of the model in dir, unless that is empty.
+func (a *app) openCached(ctx context.Context, location, dir string) (*revision.Revision, error) {
 	s, err := a.servedStore(location)
 	if err != nil {
 		return nil, err
 	}
-	if dir := os.Getenv(task.CacheEnv); dir != "" {
+	if dir != "" {
 		return revision.OpenCached(ctx, s, dir)
 	}
 	return revision.Open(ctx, s)

@@ -70,9 +70,9 @@ func (s *step) tick() {
 	case d.terminal:
 		s.draw()
 	case s.total > 0:
-		s.log(fmt.Sprintf("%d%%", min(100, int(100*float64(s.done.Load())/float64(s.total)))))
+		s.log(progress.Line{Percent: min(100, int(100*float64(s.done.Load())/float64(s.total)))})
 	default:
-		s.log("running")
+		s.log(progress.Line{Percent: progress.Unknown})
 	}
 	next := d.interval
 	if !d.terminal {
@@ -81,9 +81,9 @@ func (s *step) tick() {
 	s.timer.Reset(next)
 }
 
-func (s *step) log(state string) {
-	s.logged = true
-	fmt.Fprintf(s.display.out, "%s: %s after %s\n", s.name, state, time.Since(s.start).Round(time.Second))
+func (s *step) log(line progress.Line) {
+	s.logged, line.Step, line.Elapsed = true, s.name, time.Since(s.start)
+	fmt.Fprintln(s.display.out, line)
 }
 
 func (s *step) draw() {
@@ -108,6 +108,6 @@ func (s *step) Done() {
 	if s.bar != nil {
 		_ = s.bar.Clear() // as in draw
 	} else if s.logged {
-		s.log("ended")
+		s.log(progress.Line{Ended: true})
 	}
 }

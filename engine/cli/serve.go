@@ -13,8 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/engine/live"
-	"kindred.dev/kindred/engine/model"
-	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/server"
 	"kindred.dev/kindred/engine/store"
 )
@@ -36,11 +34,15 @@ func (a *app) serveCommand() *cobra.Command {
 		Long:  "Serve verifies a model, and answers from it until it is interrupted.\n\n" + tokenHelp,
 		Example: `  kindred serve model
   kindred serve model --live log
+  kindred serve model --canary next --canary-percent 10
   kindred serve s3://models/shop/ --listen :8080 --token-file token`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := addServeFlags(cmd)
 	location := cmd.Flags().String("live", "", liveUsage)
+	canary := cmd.Flags().String("canary", "", "a second `MODEL`, which answers a share of the users")
+	cmd.Flags().IntVar(&flags.CanaryPercent, "canary-percent", 0, "the canary's `share` of users, from 0 to 100")
+	cmd.MarkFlagsRequiredTogether("canary", "canary-percent")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.resolve(cmd); err != nil {
 			return err
@@ -54,7 +56,14 @@ func (a *app) serveCommand() *cobra.Command {
 				return errors.Join(err, opened.Close())
 			}
 		}
-		return flags.serve(cmd, opened.Model, opened.Manifest, opened.Close)
+		// The pinned revision is indexed first, so that a pod that cannot hold both ends while the canary is marked as the cause.
+		snapshot := server.NewSnapshot(opened.Model, opened.Manifest, opened.Close)
+		if *canary != "" {
+			if flags.canary, err = a.loadCanary(cmd.Context(), *canary, cmd.ErrOrStderr()); err != nil {
+				return errors.Join(err, opened.Close())
+			}
+		}
+		return flags.serve(cmd, snapshot)
 	}
 	return cmd
 }
@@ -87,22 +96,25 @@ func (a *app) runCommand() *cobra.Command {
 		if o, _ := building.options(args); o.Live != nil { // train has checked them
 			flags.liveStore = o.Live.Store
 		}
-		return flags.serve(cmd, m, manifest, nil)
+		return flags.serve(cmd, server.NewSnapshot(m, manifest, nil))
 	}
 	return cmd
 }
 
 type serveFlags struct {
 	server.Options
-	address, tokenFile string
-	noAuth             bool
+	address, metricsAddress, tokenFile string
+	noAuth                             bool
 	// liveStore holds the live log, and is nil without one.
 	liveStore store.Store
+	// canary is nil without one.
+	canary *server.Snapshot
 }
 
 func addServeFlags(cmd *cobra.Command) *serveFlags {
 	f, flags := &serveFlags{}, cmd.Flags()
 	flags.StringVar(&f.address, "listen", "127.0.0.1:8080", "`address` to listen on")
+	flags.StringVar(&f.metricsAddress, "metrics-listen", "", "`address` for /metrics alone, with no token (default: they are beside the API)")
 	flags.StringVar(&f.tokenFile, "token-file", "", "`file` of accepted bearer tokens, one a line; it is read again while serving")
 	flags.BoolVar(&f.noAuth, "no-auth", false, "ask for no token, on any address")
 	flags.BoolVar(&f.ListUsers, "list-users", false, "turn on the routes that list users or their histories")
@@ -116,6 +128,10 @@ func (f *serveFlags) resolve(cmd *cobra.Command) (err error) {
 	if _, _, err := net.SplitHostPort(f.address); err != nil {
 		return invalid("--listen takes a host and a port, such as 127.0.0.1:8080 or :8080, and not %q", f.address)
 	}
+	if f.CanaryPercent < 0 || f.CanaryPercent > 100 {
+		return invalid("--canary-percent is %d; it must be from 0 to 100", f.CanaryPercent)
+	}
+	f.SeparateMetrics = f.metricsAddress != ""
 	switch token := os.Getenv(tokenEnv); {
 	case f.noAuth:
 	case cmd.Flags().Changed("token-file"):
@@ -138,8 +154,7 @@ func (f *serveFlags) listen() (net.Listener, error) {
 	return listener, nil
 }
 
-// serve calls free, unless it is nil, once no request uses m any more.
-func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revision.Manifest, free func() error) (err error) {
+func (f *serveFlags) serve(cmd *cobra.Command, snapshot *server.Snapshot) (err error) {
 	if f.liveStore != nil {
 		if f.Live, err = live.NewReplica(cmd.Context(), f.liveStore); err != nil {
 			return fmt.Errorf("the live log: %w", err)
@@ -150,15 +165,27 @@ func (f *serveFlags) serve(cmd *cobra.Command, m *model.Model, manifest *revisio
 		go f.Live.Follow(ctx)
 		go keepTuningGC(ctx)
 	}
-	api := server.New(server.NewSnapshot(m, manifest, free), f.Options)
+	api := server.New(snapshot, f.Options)
 	defer api.Close()
+	if api.SetCanary(f.canary); f.canary != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "revision %s answers %d%% of users as a canary\n", f.canary.Revision(), f.CanaryPercent)
+	}
+	if f.SeparateMetrics {
+		listener, err := net.Listen("tcp", f.metricsAddress)
+		if err != nil {
+			return invalid("%w; choose another address with --metrics-listen", err)
+		}
+		defer listener.Close()
+		fmt.Fprintf(cmd.ErrOrStderr(), "metrics are at http://%s/metrics\n", listener.Addr())
+		go api.ServeMetrics(listener)
+	}
 	debug.FreeOSMemory() // the garbage of building and indexing
 	tuneGC()
 	listener, err := f.listen()
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "serving revision %s at http://%s/\n", manifest.Revision, listener.Addr())
+	fmt.Fprintf(cmd.ErrOrStderr(), "serving revision %s at http://%s/\n", snapshot.Revision(), listener.Addr())
 	return api.Serve(cmd.Context(), listener)
 }
 

@@ -22,6 +22,7 @@ const (
 	DataChanged        Reason = "DataChanged"
 	DataNotReady       Reason = "DataNotReady"
 	StorageUnavailable Reason = "StorageUnavailable"
+	CanaryFailed       Reason = "CanaryFailed"
 )
 
 // Transient reports whether the same attempt may succeed if it is repeated.

@@ -126,16 +126,15 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// ServeMetrics answers /metrics, and nothing else, until listener is closed.
-func (s *Server) ServeMetrics(listener net.Listener) error {
+// ServeMetrics answers /metrics, and nothing else, until listener is closed. Its failure does not stop the API.
+func (s *Server) ServeMetrics(listener net.Listener) {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", s.metrics.handler)
 	server := &http.Server{Handler: mux, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeader}
 	defer server.Close()
 	if err := server.Serve(netutil.LimitListener(listener, maxScrapers)); !errors.Is(err, net.ErrClosed) {
-		return err
+		slog.Error("the metrics are no longer served", "cause", err)
 	}
-	return nil
 }
 
 // IsLoopback reports whether an address, with or without a port, can only mean this machine.

@@ -35,6 +35,9 @@ func NewSnapshot(m *model.Model, manifest *revision.Manifest, free func() error)
 	return s
 }
 
+// Revision returns the revision's name.
+func (s *Snapshot) Revision() string { return s.manifest.Revision }
+
 // retain takes a reference, unless the last one has already been released.
 func (s *Snapshot) retain() bool {
 	for {
