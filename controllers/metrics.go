@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"kindred.dev/kindred/api/v1alpha1"
-	"kindred.dev/kindred/controllers/plan"
 	"kindred.dev/kindred/controllers/slots"
 	"kindred.dev/kindred/controllers/workload"
 )
@@ -17,18 +16,20 @@ import (
 var (
 	buildsMetric = prometheus.NewDesc("kindred_builds", "Models that are building, or waiting for a slot.", []string{"state"}, nil)
 
-	conditionMetric    = modelMetric("condition", "1 for the current status of each condition, else 0.", "type", "status")
-	replicasMetric     = modelMetric("ready_replicas", "Serving pods that answer.")
-	desiredMetric      = modelMetric("desired_replicas", "Serving pods that the spec asks for.")
-	refreshMetric      = modelMetric("last_refresh_timestamp_seconds", "When the data was last checked.")
-	failuresMetric     = modelMetric("build_failures", "Attempts in a row to build, or to check for new data, that failed.")
-	cleanupMetric      = modelMetric("cleanup_failures", "Attempts in a row to remove old revisions that failed.")
-	durationMetric     = modelMetric("build_duration_seconds", "How long the latest revision took to build.")
-	rejectedMetric     = modelMetric("rejected", "1 if the gate holds back the latest revision, else 0.")
-	builtMetric        = modelMetric("served_revision_timestamp_seconds", "When the served revision was built.")
-	interactionsMetric = modelMetric("interactions", "Pairs of user and item in the served revision.")
-	qualityMetric      = modelMetric("quality", "The served revision's quality on held-out data.", "metric")
-	popularityMetric   = modelMetric("popularity_quality", "The quality of the most popular items on the same data.", "metric")
+	conditionMetric     = modelMetric("condition", "1 for the current status of each condition, else 0.", "type", "status")
+	replicasMetric      = modelMetric("ready_replicas", "Serving pods that answer.")
+	desiredMetric       = modelMetric("desired_replicas", "Serving pods that the spec asks for.")
+	refreshMetric       = modelMetric("last_refresh_timestamp_seconds", "When the data was last checked.")
+	failuresMetric      = modelMetric("build_failures", "Attempts in a row to build, or to check for new data, that failed.")
+	cleanupMetric       = modelMetric("cleanup_failures", "Attempts in a row to remove old revisions that failed.")
+	durationMetric      = modelMetric("build_duration_seconds", "How long the latest revision took to build.")
+	rejectedMetric      = modelMetric("rejected", "1 if the gate holds back the latest revision, else 0.")
+	builtMetric         = modelMetric("served_revision_timestamp_seconds", "When the served revision was built.")
+	interactionsMetric  = modelMetric("interactions", "Pairs of user and item in the served revision.")
+	qualityMetric       = modelMetric("quality", "The served revision's quality on held-out data.", "metric")
+	popularityMetric    = modelMetric("popularity_quality", "The quality of the most popular items on the same data.", "metric")
+	canaryShareMetric   = modelMetric("canary_percent", "The share of users that the canary answers.")
+	canaryQualityMetric = modelMetric("canary_quality", "The canary's quality on held-out data.", "metric")
 )
 
 func modelMetric(name, help string, labels ...string) *prometheus.Desc {
@@ -81,11 +82,19 @@ func collectModel(model *v1alpha1.RecommenderModel, out chan<- prometheus.Metric
 	if status.Cleanup != nil {
 		gauge(cleanupMetric, float64(status.Cleanup.Failures))
 	}
-	if latest := plan.Entry(status, status.LatestRevision); latest != nil {
+	if latest := status.Entry(status.LatestRevision); latest != nil {
 		gauge(durationMetric, latest.BuildSeconds)
 		gauge(rejectedMetric, oneIf(latest.Verdict == v1alpha1.Rejected))
 	}
-	if served := plan.Entry(status, status.ServingRevision); served != nil {
+	if canary := status.Canary; canary != nil {
+		gauge(canaryShareMetric, float64(canary.Percent))
+		if entry := status.Entry(canary.Revision); entry != nil {
+			for name, value := range entry.Metrics {
+				gauge(canaryQualityMetric, value, name)
+			}
+		}
+	}
+	if served := status.Entry(status.ServingRevision); served != nil {
 		gauge(builtMetric, float64(served.Time.Unix()))
 		gauge(interactionsMetric, float64(served.Interactions))
 		for name, value := range served.Metrics {

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,6 +35,7 @@ func (r *reconciler) observe(ctx context.Context, model *v1alpha1.RecommenderMod
 		getOwned(ctx, r.client, model, &observed.Deployment),
 		getOwned(ctx, r.client, model, &observed.Service),
 		getOwned(ctx, r.client, model, &observed.Budget),
+		getOwned(ctx, r.client, model, &observed.Policy),
 	)
 	if err != nil {
 		return observed, err
@@ -54,7 +56,7 @@ func (r *reconciler) observe(ctx context.Context, model *v1alpha1.RecommenderMod
 }
 
 // getOwned sets *child to the object that has the model's name, if the model owns one.
-func getOwned[T appsv1.Deployment | corev1.Service | policyv1.PodDisruptionBudget, P interface {
+func getOwned[T appsv1.Deployment | corev1.Service | policyv1.PodDisruptionBudget | networkingv1.NetworkPolicy, P interface {
 	*T
 	client.Object
 }](ctx context.Context, reader client.Reader, model *v1alpha1.RecommenderModel, child *P) error {

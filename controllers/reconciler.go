@@ -65,7 +65,8 @@ func (r *reconciler) step(ctx context.Context, model *v1alpha1.RecommenderModel)
 	key := client.ObjectKeyFromObject(model)
 	observed.HasSlot = next.WantsSlot && r.acquireSlot(model, next.Urgent)
 	observed.HasUpgradeSlot = next.WantsUpgradeSlot && r.upgrades.Acquire(key, false)
-	if observed.HasSlot || observed.HasUpgradeSlot {
+	observed.QueuePosition = r.builds.Place(key)
+	if observed.HasSlot || observed.HasUpgradeSlot || observed.QueuePosition > 0 {
 		next = plan.Decide(r.config, model, observed, now)
 	}
 	var unapplied error

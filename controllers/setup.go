@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
@@ -30,6 +31,7 @@ import (
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;update;patch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch;delete
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=create
@@ -56,6 +58,7 @@ func Setup(ctx context.Context, mgr manager.Manager, config plan.Config, limits 
 		builds:   slots.New(limits.Builds, limits.BuildsPerNamespace, notify),
 		upgrades: slots.New(limits.Upgrades, 0, notify),
 	}
+	r.builds.TellPlaces(notify)
 	// Sources start once this operator leads, and before any model is reconciled.
 	takeOver := source.Func(func(ctx context.Context, q workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		queue = q
@@ -70,6 +73,7 @@ func Setup(ctx context.Context, mgr manager.Manager, config plan.Config, limits 
 			Owns(&appsv1.Deployment{}).
 			Owns(&corev1.Service{}).
 			Owns(&policyv1.PodDisruptionBudget{}).
+			Owns(&networkingv1.NetworkPolicy{}).
 			Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(modelOf)).
 			WatchesRawSource(takeOver).
 			WithOptions(controller.Options{

@@ -25,7 +25,7 @@ var introduction string
 
 // undivided matches the fields whose parts the page leaves out: Kubernetes' own types, and
 // those whose description names the field that they are like.
-var undivided = regexp.MustCompile(`\.(affinity|tolerations|conditions|previous|tuned|target\.s3|storage\.s3|serving\.pod|recovery|verification|cleanup)$`)
+var undivided = regexp.MustCompile(`\.(affinity|tolerations|networkPolicy\.from|metricsFrom|conditions|previous|tuned|target\.s3|storage\.s3|serving\.pod|recovery|verification|cleanup)$`)
 
 func main() {
 	if len(os.Args) != 3 {

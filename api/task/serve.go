@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// Port is where a serving pod answers the API, /healthz, /readyz and /metrics.
+	// Port is where a serving pod answers the API, /healthz and /readyz.
 	Port = 8080
+	// MetricsPort is where it answers /metrics.
+	MetricsPort = 9090
 	// DrainDelay is how long a serving pod goes on accepting requests after
 	// SIGTERM, while its endpoint is being removed.
 	DrainDelay = 5 * time.Second
@@ -27,13 +29,16 @@ type Serve struct {
 	ListUsers bool
 	// Live is the prefix of the live log, or empty.
 	Live string
+	// Canary is the folder of the revision that answers CanaryPercent of the users, or empty.
+	Canary        string
+	CanaryPercent int32
 }
 
 // Args returns the arguments of Program, escaped against Kubernetes' expansion of $(VAR).
 func (s Serve) Args() []string {
 	args := []string{
 		"serve", strings.ReplaceAll(s.Model, "$", "$$"),
-		"--listen=:" + strconv.Itoa(Port), "--drain-delay=" + DrainDelay.String(),
+		"--listen=:" + strconv.Itoa(Port), "--metrics-listen=:" + strconv.Itoa(MetricsPort), "--drain-delay=" + DrainDelay.String(),
 	}
 	if s.TokenFile == "" {
 		args = append(args, "--no-auth")
@@ -42,6 +47,9 @@ func (s Serve) Args() []string {
 	}
 	if s.Live != "" {
 		args = append(args, "--live="+strings.ReplaceAll(s.Live, "$", "$$"))
+	}
+	if s.Canary != "" {
+		args = append(args, "--canary="+strings.ReplaceAll(s.Canary, "$", "$$"), fmt.Sprint("--canary-percent=", s.CanaryPercent))
 	}
 	if s.ListUsers {
 		args = append(args, "--list-users")

@@ -168,3 +168,24 @@ type HistoryEntry struct {
 	// +optional
 	RepairedAt *metav1.Time `json:"repairedAt,omitempty"`
 }
+
+// Entry returns a revision's entry in the history, or nil.
+func (s *Status) Entry(revision string) *HistoryEntry {
+	for i := range s.History {
+		if s.History[i].Revision == revision {
+			return &s.History[i]
+		}
+	}
+	return nil
+}
+
+// Unpinned returns what is served with no pin: the latest accepted revision, unless the one that is
+// served now is later still. It is empty if the history has neither.
+func (s *Status) Unpinned(served string) string {
+	for _, entry := range s.History {
+		if entry.Verdict == Accepted || entry.Revision == served {
+			return entry.Revision
+		}
+	}
+	return ""
+}

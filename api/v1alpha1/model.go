@@ -17,6 +17,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name=Pods,type=integer,JSONPath=`.status.readyReplicas`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Latest,type=string,priority=1,JSONPath=`.status.latestRevision`
+// +kubebuilder:printcolumn:name=Canary,type=string,priority=1,JSONPath=`.status.canary.revision`
 // +kubebuilder:printcolumn:name=URL,type=string,priority=1,JSONPath=`.status.url`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$')",message="the name also names a Service: use at most 63 lower-case letters, digits and hyphens, starting with a letter"

@@ -30,6 +30,8 @@ type Build struct {
 }
 
 // Serving describes the pods that serve.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.canary) || has(self.revision)",message="a canary needs a pinned revision beside it: set serving.revision, or remove both to promote the canary"
 type Serving struct {
 	// How many pods serve. Two or more get a disruption budget. Default: 1.
 	// +kubebuilder:default=1
@@ -43,8 +45,12 @@ type Serving struct {
 	// +optional
 	Revision string `json:"revision,omitempty"`
 
+	// With `revision`: has the latest accepted revision answer a share of the users. Remove both to promote it, or this alone to abort.
+	// +optional
+	Canary *Canary `json:"canary,omitempty"`
+
 	// Each pod's resources. Default: a request of 20m CPU and a limit of 1; a
-	// request of 64Mi and a limit of 512Mi, each plus the revision's size.
+	// request of 64Mi and a limit of 512Mi, each plus the size of the revision and of any canary.
 	// Raise the CPU request before an autoscaler targets a percentage of it.
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
@@ -56,6 +62,14 @@ type Serving struct {
 	// Turns on the routes that list users.
 	// +optional
 	ListUsers bool `json:"listUsers,omitempty"`
+
+	// How the Service is marked.
+	// +optional
+	Service Service `json:"service,omitzero"`
+
+	// Limits who may reach the pods, where the cluster's network enforces it. `networkPolicy: {}` turns it on.
+	// +optional
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 
 	// A Secret with a read-only key, which the pods use instead of the one that writes revisions.
 	// +optional

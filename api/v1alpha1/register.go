@@ -40,6 +40,8 @@ const (
 	ComponentLabel = "app.kubernetes.io/component"
 	// RevisionLabel holds the revision that a serving pod answers from.
 	RevisionLabel = "kindred.dev/revision"
+	// CanaryLabel holds the revision that a serving pod loads as its canary.
+	CanaryLabel = "kindred.dev/canary"
 	// ManagedByLabel holds ManagedBy. The operator sees no object without it.
 	ManagedByLabel = "app.kubernetes.io/managed-by"
 	// ManagedBy is the value of ManagedByLabel.

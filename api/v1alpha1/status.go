@@ -46,6 +46,10 @@ type Status struct {
 	// +optional
 	ServingBuiltAt *metav1.Time `json:"servingBuiltAt,omitempty"`
 
+	// The revision that answers a share of the users beside the pinned one. Absent with no `serving.canary`, once the pods have dropped it.
+	// +optional
+	Canary *CanaryStatus `json:"canary,omitempty"`
+
 	// The revision that the last successful build gave, served or not.
 	// +optional
 	LatestRevision string `json:"latestRevision,omitempty"`
@@ -110,6 +114,10 @@ type Status struct {
 	// The current or last build, or check for new data.
 	// +optional
 	Build *TaskStatus `json:"build,omitempty"`
+
+	// A waiting build's place in the queue for a slot, from 1. Absent beyond the 20th.
+	// +optional
+	QueuePosition int32 `json:"queuePosition,omitempty"`
 
 	// The check of a pinned revision or of new credentials, until it succeeds. It has the fields of `build`.
 	// +optional

@@ -47,6 +47,10 @@ spec:
       name: Latest
       priority: 1
       type: string
+    - jsonPath: .status.canary.revision
+      name: Canary
+      priority: 1
+      type: string
     - jsonPath: .status.url
       name: URL
       priority: 1
@@ -1802,9 +1806,303 @@ spec:
                     x-kubernetes-validations:
                     - message: give secretRef or disabled, not both
                       rule: '!(has(self.secretRef) && has(self.disabled) && self.disabled)'
+                  canary:
+                    description: 'With `revision`: has the latest accepted revision
+                      answer a share of the users. Remove both to promote it, or this
+                      alone to abort.'
+                    properties:
+                      percent:
+                        description: The share of users, from 0 to 100. At 0, only
+                          requests with `arm=canary` reach it.
+                        format: int32
+                        maximum: 100
+                        minimum: 0
+                        type: integer
+                    required:
+                    - percent
+                    type: object
                   listUsers:
                     description: Turns on the routes that list users.
                     type: boolean
+                  networkPolicy:
+                    description: 'Limits who may reach the pods, where the cluster''s
+                      network enforces it. `networkPolicy: {}` turns it on.'
+                    properties:
+                      from:
+                        description: 'Who may reach the API, as in a NetworkPolicy''s
+                          rule. Default: the pods of the model''s namespace.'
+                        items:
+                          description: |-
+                            NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                            fields are allowed
+                          properties:
+                            ipBlock:
+                              description: |-
+                                ipBlock defines policy on a particular IPBlock. If this field is set then
+                                neither of the other fields can be.
+                              properties:
+                                cidr:
+                                  description: |-
+                                    cidr is a string representing the IPBlock
+                                    Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                  type: string
+                                except:
+                                  description: |-
+                                    except is a slice of CIDRs that should not be included within an IPBlock
+                                    Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                    Except values will be rejected if they are outside the cidr range
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              required:
+                              - cidr
+                              type: object
+                            namespaceSelector:
+                              description: |-
+                                namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                                standard label selector semantics; if present but empty, it selects all namespaces.
+
+                                If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                the pods matching podSelector in the namespaces selected by namespaceSelector.
+                                Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            podSelector:
+                              description: |-
+                                podSelector is a label selector which selects pods. This field follows standard label
+                                selector semantics; if present but empty, it selects all pods.
+
+                                If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                                Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      metricsFrom:
+                        description: 'Who may reach the metrics. Default: the pods
+                          of every namespace.'
+                        items:
+                          description: |-
+                            NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                            fields are allowed
+                          properties:
+                            ipBlock:
+                              description: |-
+                                ipBlock defines policy on a particular IPBlock. If this field is set then
+                                neither of the other fields can be.
+                              properties:
+                                cidr:
+                                  description: |-
+                                    cidr is a string representing the IPBlock
+                                    Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                  type: string
+                                except:
+                                  description: |-
+                                    except is a slice of CIDRs that should not be included within an IPBlock
+                                    Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                    Except values will be rejected if they are outside the cidr range
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              required:
+                              - cidr
+                              type: object
+                            namespaceSelector:
+                              description: |-
+                                namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                                standard label selector semantics; if present but empty, it selects all namespaces.
+
+                                If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                the pods matching podSelector in the namespaces selected by namespaceSelector.
+                                Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            podSelector:
+                              description: |-
+                                podSelector is a label selector which selects pods. This field follows standard label
+                                selector semantics; if present but empty, it selects all pods.
+
+                                If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                                the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                                Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
                   pod:
                     description: Where the pods run, and how they are marked, with
                       the fields of `build.pod`.
@@ -2817,7 +3115,7 @@ spec:
                   resources:
                     description: |-
                       Each pod's resources. Default: a request of 20m CPU and a limit of 1; a
-                      request of 64Mi and a limit of 512Mi, each plus the revision's size.
+                      request of 64Mi and a limit of 512Mi, each plus the size of the revision and of any canary.
                       Raise the CPU request before an autoscaler targets a percentage of it.
                     properties:
                       limits:
@@ -2855,7 +3153,21 @@ spec:
                     required:
                     - name
                     type: object
+                  service:
+                    description: How the Service is marked.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the Service, such as those that
+                          an ingress controller or a mesh reads.
+                        type: object
+                    type: object
                 type: object
+                x-kubernetes-validations:
+                - message: 'a canary needs a pinned revision beside it: set serving.revision,
+                    or remove both to promote the canary'
+                  rule: '!has(self.canary) || has(self.revision)'
               similarity:
                 description: 'The similarity measure. Default: cosine, which in a
                   blend of items needs two shared users.'
@@ -3091,6 +3403,101 @@ spec:
                 description: A digest of the spec's build settings when a build last
                   succeeded.
                 type: string
+              canary:
+                description: The revision that answers a share of the users beside
+                  the pinned one. Absent with no `serving.canary`, once the pods have
+                  dropped it.
+                properties:
+                  message:
+                    description: Why the latest accepted revision is not the canary,
+                      if it is not.
+                    type: string
+                  percent:
+                    description: The share of users that it answers.
+                    format: int32
+                    type: integer
+                  quality:
+                    description: Its nDCG@10, and that of recommending the most popular
+                      items, as in `servingQuality`.
+                    type: string
+                  revision:
+                    description: The revision that was last rolled out to every pod
+                      as the canary.
+                    type: string
+                  target:
+                    description: What the serving pods are told to load as the canary.
+                    properties:
+                      location:
+                        description: The prefix that holds the revision's folder.
+                        type: string
+                      percent:
+                        description: The share of users.
+                        format: int32
+                        type: integer
+                      revision:
+                        description: The revision's name.
+                        type: string
+                    required:
+                    - location
+                    - percent
+                    - revision
+                    type: object
+                  verification:
+                    description: The check of the next canary, until it succeeds.
+                      It has the fields of `build`.
+                    properties:
+                      failedInputs:
+                        description: A digest of the revision, resources and image
+                          with which a build ran out of memory. It is not tried again
+                          with those.
+                        type: string
+                      failures:
+                        description: How many attempts in a row have failed.
+                        format: int32
+                        type: integer
+                      goal:
+                        description: A digest of what was asked for. The task is abandoned
+                          when this no longer matches the spec.
+                        type: string
+                      job:
+                        description: The Job, whose pods have the logs. After a check
+                          that found no new data, that of the last build.
+                        type: string
+                      message:
+                        description: The cause of the last failure, and what to do
+                          about it.
+                        type: string
+                      reason:
+                        description: The cause of the last failure, in one word.
+                        type: string
+                      retryAt:
+                        description: When the next attempt starts.
+                        format: date-time
+                        type: string
+                      revision:
+                        description: The revision that is being verified, or built.
+                        type: string
+                      since:
+                        description: When the state began.
+                        format: date-time
+                        type: string
+                      state:
+                        description: Waiting, Running, Failed or Succeeded.
+                        type: string
+                      stored:
+                        description: Whether that revision is stored already, so that
+                          its build needs no slot.
+                        type: boolean
+                      task:
+                        description: 'The step: look (a check for new data), build,
+                          prepare, shard, publish, find, verify or clean.'
+                        type: string
+                    required:
+                    - since
+                    - state
+                    - task
+                    type: object
+                type: object
               cleanup:
                 description: The removal of old revisions, until it succeeds. It has
                   the fields of `build`.
@@ -3574,6 +3981,11 @@ spec:
                 default: -1
                 description: The generation that the conditions speak of.
                 format: int64
+                type: integer
+              queuePosition:
+                description: A waiting build's place in the queue for a slot, from
+                  1. Absent beyond the 20th.
+                format: int32
                 type: integer
               readyReplicas:
                 description: How many serving pods answer.

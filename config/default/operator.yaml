@@ -103,6 +103,18 @@ rules:
     verbs:
     - update
   - apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
     - policy
     resources:
     - poddisruptionbudgets

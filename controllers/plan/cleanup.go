@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -33,7 +34,7 @@ func (p *planner) followCleanup() {
 func (p *planner) startCleanup() {
 	work := p.Status.Cleanup
 	if !p.due(work) || !p.built() || !is(p.Status.Build, v1alpha1.Succeeded) ||
-		is(p.Status.Verification, v1alpha1.Waiting, v1alpha1.Running) || is(p.Status.Recovery, v1alpha1.Waiting, v1alpha1.Running) {
+		is(cmp.Or(p.Status.Verification, canaryOf(&p.Status).Verification), v1alpha1.Waiting, v1alpha1.Running) || is(p.Status.Recovery, v1alpha1.Waiting, v1alpha1.Running) {
 		return
 	}
 	// What is to be removed must first have left the stored history, where users find what they can pin.

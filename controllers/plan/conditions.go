@@ -78,7 +78,8 @@ func (p *planner) staysReady() bool {
 		return false
 	}
 	trouble := p.rollout.trouble
-	return trouble == nil || trouble.Reason != ReasonCannotStart && p.targetRevision() != p.Status.ServingRevision
+	retargeted := p.targetRevision() != p.Status.ServingRevision || !canaryOf(&p.Status).RolledOut()
+	return trouble == nil || trouble.Reason != ReasonCannotStart && retargeted
 }
 
 // rejectedLatest returns the latest revision if the gate holds it back.
@@ -120,7 +121,8 @@ func (p *planner) unbuilt() *blocker {
 	case is(work, v1alpha1.Running):
 		return underway(ReasonBuilding, "Job %s is running", work.Job)
 	case p.WantsSlot:
-		return underway(ReasonQueued, "waiting for a build slot: the operator's limit on concurrent builds is reached")
+		return underway(ReasonQueued, "waiting for a build slot: the operator's limit on concurrent builds is reached%s",
+			when(p.Status.QueuePosition > 0, fmt.Sprintf(", and this build is number %d in the queue", p.Status.QueuePosition)))
 	default:
 		return underway(ReasonQueued, "waiting for the clean-up to end")
 	}
@@ -135,7 +137,9 @@ func (p *planner) unserved() *blocker {
 		}
 		return underway(ReasonVerifying, "checking that serving pods can read revision %s", work.Revision)
 	}
-	switch {
+	switch canary := p.canaryBlocker(); {
+	case canary != nil && !p.rollout.stuck:
+		return canary
 	case p.rollout.done:
 		return nil
 	case p.rollout.trouble != nil:
@@ -154,6 +158,7 @@ func (p *planner) servingState() ConditionDetail {
 	if entry := p.entry(p.Status.ServingRevision); entry != nil && entry.Message != "" {
 		state.Message += ", although " + entry.Message
 	}
+	state.Message += p.describeCanary()
 	if damaged := p.damagedEntry(); damaged != nil {
 		state.Message += "; " + p.describeDamage(damaged).Message
 	}
@@ -205,7 +210,7 @@ func (p *planner) stale() *blocker {
 		return stuck(rejection(rejected))
 	case !is(work, v1alpha1.Succeeded) && task.Kind(work.Task) != task.CheckData:
 		return p.unbuilt()
-	case p.wantedRevision() != p.Status.ServingRevision:
+	case p.wantedRevision() != p.Status.ServingRevision, p.canaryBlocker() != nil, !canaryOf(&p.Status).RolledOut():
 		return p.unserved()
 	default:
 		return nil

@@ -133,7 +133,7 @@ func (c *course) anyRevision() string {
 
 func (c *course) checkGate(next plan.Plan) {
 	s, target := c.model.Spec, next.Status.Target
-	served := plan.Entry(c.status(), c.deployed())
+	served := c.status().Entry(c.deployed())
 	// Without the served revision's manifest there is no control, and its figures in the status speak only for its own settings.
 	forgotten := c.stored[c.deployed()] == nil && (served == nil || served.SettingsDigest != settingsOf(s))
 	c.waived = c.waived || forgotten || ptr.Deref(s.Gate.MaxShrink, 0) == 1

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/api/v1alpha1"
@@ -15,17 +16,7 @@ const keepRejected = 2
 
 const belowPopularity = "recommends no better than a list of the most popular items; use the default ranking, check the data set's columns, and add times or a catalogue"
 
-// Entry returns a revision's entry in the history, or nil.
-func Entry(status *v1alpha1.Status, revision string) *v1alpha1.HistoryEntry {
-	for i := range status.History {
-		if status.History[i].Revision == revision {
-			return &status.History[i]
-		}
-	}
-	return nil
-}
-
-func (p *planner) entry(revision string) *v1alpha1.HistoryEntry { return Entry(&p.Status, revision) }
+func (p *planner) entry(revision string) *v1alpha1.HistoryEntry { return p.Status.Entry(revision) }
 
 // servedEntry returns the entry of the revision that answers, or is about to, or nil if its figures are unknown.
 func (p *planner) servedEntry() *v1alpha1.HistoryEntry {
@@ -102,8 +93,11 @@ func rejection(entry *v1alpha1.HistoryEntry) *ConditionDetail {
 // inUse returns the revisions that must stay, whatever storage.keep says.
 func (p *planner) inUse() []string {
 	names := []string{p.Status.ServingRevision, p.Status.LatestRevision, p.deployedRevision(), p.targetRevision(), p.preferredRevision(), p.wantedRevision()}
-	for i := range p.observed.Pods {
-		names = append(names, p.observed.Pods[i].Labels[v1alpha1.RevisionLabel])
+	for _, pod := range p.observed.Pods {
+		names = append(names, pod.Labels[v1alpha1.RevisionLabel], pod.Labels[v1alpha1.CanaryLabel])
+	}
+	if canary := p.Status.Canary; canary != nil {
+		names = append(names, canary.Revision, ptr.Deref(canary.Target, v1alpha1.CanaryTarget{}).Revision, p.Status.Unpinned(""))
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

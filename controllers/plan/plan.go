@@ -15,6 +15,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -54,6 +55,7 @@ type Observed struct {
 	Deployment *appsv1.Deployment
 	Service    *corev1.Service
 	Budget     *policyv1.PodDisruptionBudget
+	Policy     *networkingv1.NetworkPolicy
 
 	// Pods are those with the model's label.
 	Pods []corev1.Pod
@@ -65,6 +67,8 @@ type Observed struct {
 
 	// HasSlot is set if the model may start a build.
 	HasSlot bool
+	// QueuePosition is its place among those that wait for one, or 0 if that is not known.
+	QueuePosition int
 	// HasUpgradeSlot is set if its pods may be replaced for a change to the operator.
 	HasUpgradeSlot bool
 }
@@ -136,6 +140,7 @@ func Decide(config Config, model *v1alpha1.RecommenderModel, observed Observed, 
 	p.followRecovery()
 	p.judgeHistory()
 	p.chooseTarget()
+	p.followCanary()
 	p.followRollout()
 	p.trimHistory()
 
@@ -146,6 +151,9 @@ func Decide(config Config, model *v1alpha1.RecommenderModel, observed Observed, 
 		p.startBuild()
 		p.startCleanup()
 		p.startRefresh()
+	}
+	if p.Status.QueuePosition = 0; p.WantsSlot {
+		p.Status.QueuePosition = int32(observed.QueuePosition)
 	}
 	p.syncJobs()
 	p.setWarnings()

@@ -40,20 +40,40 @@ func (p *planner) followRollout() {
 		return
 	}
 	p.Status.URL = workload.URL(p.model)
+	p.planNetworkPolicy()
 	if service := workload.MergeService(workload.Service(p.model), p.observed.Service); service != nil {
 		p.Serving = append(p.Serving, service)
 	}
-	var size int64
-	if entry := p.entry(p.Status.Target.Revision); entry != nil {
-		size = entry.Bytes
-	}
-	want, have := p.config.Pods.Deployment(p.model, *p.Status.Target, size), p.observed.Deployment
+	want, have := p.config.Pods.Deployment(p.model, *p.Status.Target, canaryOf(&p.Status).Target, p.servedBytes()), p.observed.Deployment
 	if merged := workload.MergeDeployment(want, have); merged != nil && !p.upgradeWaits(want, have) {
 		p.Serving = append(p.Serving, merged)
 	} else if have.Status.ObservedGeneration >= have.Generation {
 		p.rollout = p.rolloutOf(have)
 	}
 	p.planBudget()
+}
+
+// servedBytes returns the size of what the pods are told to load.
+func (p *planner) servedBytes() (size int64) {
+	canary := canaryOf(&p.Status).Target
+	for _, entry := range p.Status.History {
+		if entry.Revision == p.targetRevision() || canary != nil && entry.Revision == canary.Revision {
+			size += entry.Bytes
+		}
+	}
+	return size
+}
+
+// planNetworkPolicy comes before the pods, so that none starts unguarded.
+func (p *planner) planNetworkPolicy() {
+	have := p.observed.Policy
+	if p.model.Spec.Serving.NetworkPolicy != nil {
+		if policy := workload.MergeNetworkPolicy(workload.NetworkPolicy(p.model), have); policy != nil {
+			p.Serving = append(p.Serving, policy)
+		}
+	} else if have != nil {
+		p.Delete = append(p.Delete, have)
+	}
 }
 
 // planToken creates the token with a new model, so that its clients can start. It asks again before
@@ -84,13 +104,18 @@ func (p *planner) noteServingRevision() {
 	if d := p.observed.Deployment; d != nil {
 		status.Replicas, status.ReadyReplicas = d.Status.Replicas, d.Status.AvailableReplicas
 		revision := p.deployedRevision()
-		replaced := d.Status.ObservedGeneration >= d.Generation && d.Status.UpdatedReplicas == d.Status.Replicas &&
-			(d.Status.AvailableReplicas > 0 || *d.Spec.Replicas == 0)
-		if replaced && revision != status.ServingRevision {
+		if p.podsReplaced() && revision != status.ServingRevision {
 			status.ServingRevision = revision
 			p.event(corev1.EventTypeNormal, ReasonServing, "every pod serves revision %s", revision)
 		}
 	}
+}
+
+// podsReplaced reports whether every serving pod is of the Deployment's current template.
+func (p *planner) podsReplaced() bool {
+	d := p.observed.Deployment
+	return d != nil && d.Status.ObservedGeneration >= d.Generation && d.Status.UpdatedReplicas == d.Status.Replicas &&
+		(d.Status.AvailableReplicas > 0 || *d.Spec.Replicas == 0)
 }
 
 func (p *planner) noteQuality() {

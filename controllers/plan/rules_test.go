@@ -32,7 +32,7 @@ func (w *world) checkRules(next plan.Plan) {
 		}
 		if kindOf(job) == task.Clean {
 			keep := w.request(job).Keep
-			for _, name := range append(w.history(), w.model.Spec.Serving.Revision, w.deployed()) {
+			for _, name := range append(w.history(), w.model.Spec.Serving.Revision, w.deployed(), w.deployedCanary()) {
 				w.check(name == "" || slices.Contains(keep, name), "a Job is told to remove %s, which is served or can be pinned", name)
 			}
 		}
@@ -40,7 +40,7 @@ func (w *world) checkRules(next plan.Plan) {
 	if target := next.Status.Target; target != nil && target.Revision != w.deployed() {
 		w.check(w.lost[target.Revision] || w.intact(target.Revision), "the pods are sent to %s, which is not stored", target.Revision)
 		// The gate may have been lowered, or the revision compared anew, since it was rejected.
-		before, now := plan.Entry(w.status(), target.Revision), plan.Entry(&next.Status, target.Revision)
+		before, now := w.status().Entry(target.Revision), next.Status.Entry(target.Revision)
 		w.check(before == nil || before.Verdict != v1alpha1.Rejected || target.Revision == w.model.Spec.Serving.Revision ||
 			len(gate.Check(w.model.Spec.Gate, now.RevisionInfo)) == 0, "the pods are sent to the rejected %s", target.Revision)
 	}

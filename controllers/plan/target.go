@@ -24,10 +24,8 @@ func (p *planner) preferredRevision() string {
 	if pin := p.model.Spec.Serving.Revision; pin != "" {
 		return pin
 	}
-	for _, entry := range p.Status.History {
-		if entry.Verdict == v1alpha1.Accepted || entry.Revision == p.targetRevision() {
-			return entry.Revision
-		}
+	if revision := p.Status.Unpinned(p.targetRevision()); revision != "" {
+		return revision
 	}
 	// With the history lost, the pods or a rejected revision's manifest still name what was served.
 	if latest := p.entry(p.Status.LatestRevision); latest != nil && latest.Previous != nil {
@@ -104,7 +102,7 @@ func (p *planner) verified(want *v1alpha1.Target) bool {
 }
 
 func (p *planner) startVerification() {
-	if work := p.Status.Verification; p.due(work) && p.mayRun(task.Verify) && p.cleanupYields() {
+	if work := cmp.Or(p.Status.Verification, canaryOf(&p.Status).Verification); p.due(work) && p.mayRun(task.Verify) && p.cleanupYields() {
 		p.run(work, task.Verify)
 	}
 }

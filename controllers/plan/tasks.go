@@ -92,7 +92,7 @@ func (p *planner) job(name string) *batchv1.Job {
 }
 
 func works(status *v1alpha1.Status) []*v1alpha1.TaskStatus {
-	return []*v1alpha1.TaskStatus{status.Build, status.Recovery, status.Verification, status.Cleanup}
+	return []*v1alpha1.TaskStatus{status.Build, status.Recovery, status.Verification, canaryOf(status).Verification, status.Cleanup}
 }
 
 // syncJobs creates the Jobs of running work, and deletes those that no status names.
@@ -157,7 +157,11 @@ func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 	case task.Find:
 		p.describeRecovery(&o)
 	case task.Verify:
-		p.describeVerification(&o)
+		if work == p.Status.Verification {
+			p.describeVerification(&o)
+		} else {
+			p.describeCanaryCheck(&o, work)
+		}
 	case task.Clean:
 		p.describeCleanup(&o)
 	default:

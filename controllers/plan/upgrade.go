@@ -21,7 +21,8 @@ func (p *planner) upgradeWaits(want, have *appsv1.Deployment) bool {
 		return false
 	}
 	edited := p.model.Status.ObservedGeneration != p.model.Generation || *have.Spec.Replicas != *want.Spec.Replicas
-	retargeted := !equality.Semantic.DeepEqual(p.Status.Target, p.model.Status.Target) || p.deployedRevision() != p.Status.Target.Revision
+	retargeted := !equality.Semantic.DeepEqual(p.Status.Target, p.model.Status.Target) || p.deployedRevision() != p.Status.Target.Revision ||
+		want.Spec.Template.Labels[v1alpha1.CanaryLabel] != have.Spec.Template.Labels[v1alpha1.CanaryLabel]
 	if edited || retargeted || workload.Drifted(have) || !p.allPodsAnswer() {
 		return false
 	}

@@ -30,10 +30,10 @@ func (p *planner) setWarnings() {
 		p.warn("refresh.schedule is %q, but the administrator allows a scheduled check only every %v", spec.Refresh.Schedule, config.MinRefreshInterval)
 	}
 	if entry := p.entry(p.targetRevision()); entry != nil {
-		limits := config.Pods.ServingResources(p.model, entry.Bytes).Limits
-		if limits.Memory().Value() < entry.Bytes {
-			p.warn("serving.resources.limits.memory is %v, below the %v of revision %s, so pods will answer slowly from disk or run out of memory",
-				limits.Memory(), workload.Mebibytes(entry.Bytes), entry.Revision)
+		limits := config.Pods.ServingResources(p.model, p.servedBytes()).Limits
+		if limits.Memory().Value() < p.servedBytes() {
+			p.warn("serving.resources.limits.memory is %v, below the %v of revision %s%s, so pods will answer slowly from disk or run out of memory",
+				limits.Memory(), workload.Mebibytes(p.servedBytes()), entry.Revision, when(canaryOf(&p.Status).Target != nil, " and its canary"))
 		}
 	}
 }

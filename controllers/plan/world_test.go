@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -100,6 +101,8 @@ func (w *world) step() bool {
 	for _, object := range next.Delete {
 		if _, ok := object.(*policyv1.PodDisruptionBudget); ok {
 			w.Budget = nil
+		} else if _, ok := object.(*networkingv1.NetworkPolicy); ok {
+			w.Policy = nil
 		} else {
 			gone = append(gone, object.GetUID())
 		}
@@ -122,6 +125,8 @@ func (w *world) step() bool {
 			w.Service = object
 		case *policyv1.PodDisruptionBudget:
 			w.Budget = object
+		case *networkingv1.NetworkPolicy:
+			w.Policy = object
 		}
 	}
 	if next.CreateToken {

@@ -23,6 +23,9 @@ type Pool struct {
 	// lastGrant numbers each namespace's latest grant, until the pool falls idle.
 	lastGrant map[string]int
 	grants    int
+	// front holds the first models that wait, in the order of their turns. It is kept only if moved is set.
+	front []types.NamespacedName
+	moved func(types.NamespacedName)
 }
 
 // New returns a pool of limit slots, of which a namespace may hold perNamespace; 0 means no limit. It
@@ -41,12 +44,14 @@ func (p *Pool) Acquire(model types.NamespacedName, urgent bool) bool {
 	if !p.holders[model] && !slices.Contains(p.waiting, model) {
 		if p.hasRoom(model, p.held()) {
 			p.grant(model)
+			p.reorder()
 		} else {
 			p.waiting = append(p.waiting, model)
 		}
 	}
-	if !p.holders[model] {
+	if was, known := p.urgent[model]; !p.holders[model] && (!known || was != urgent) {
 		p.urgent[model] = urgent
+		p.reorder()
 	}
 	return p.holders[model]
 }
@@ -57,6 +62,7 @@ func (p *Pool) Hold(model types.NamespacedName) {
 	defer p.mu.Unlock()
 	if !p.holders[model] {
 		p.grant(model)
+		p.reorder()
 	}
 }
 
@@ -64,10 +70,11 @@ func (p *Pool) Hold(model types.NamespacedName) {
 func (p *Pool) Release(model types.NamespacedName) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.dequeue(model)
-	if !p.holders[model] {
+	if !p.holders[model] && !slices.Contains(p.waiting, model) {
 		return
 	}
+	defer p.reorder()
+	p.dequeue(model)
 	delete(p.holders, model)
 	for next, ok := p.next(); ok; next, ok = p.next() {
 		p.grant(next)
@@ -126,11 +133,16 @@ func (p *Pool) next() (types.NamespacedName, bool) {
 	if len(eligible) == 0 {
 		return types.NamespacedName{}, false
 	}
-	if i := slices.IndexFunc(eligible, func(model types.NamespacedName) bool { return p.urgent[model] }); i >= 0 {
-		return eligible[i], true
+	return p.first(eligible, held, p.lastGrant), true
+}
+
+// first returns the model whose turn comes first, given each namespace's slots and its latest grant.
+func (p *Pool) first(models []types.NamespacedName, held, lastGrant map[string]int) types.NamespacedName {
+	if i := slices.IndexFunc(models, func(model types.NamespacedName) bool { return p.urgent[model] }); i >= 0 {
+		return models[i]
 	}
 	// Of equals, MinFunc returns the first.
-	return slices.MinFunc(eligible, func(a, b types.NamespacedName) int {
-		return cmp.Or(held[a.Namespace]-held[b.Namespace], p.lastGrant[a.Namespace]-p.lastGrant[b.Namespace])
-	}), true
+	return slices.MinFunc(models, func(a, b types.NamespacedName) int {
+		return cmp.Or(held[a.Namespace]-held[b.Namespace], lastGrant[a.Namespace]-lastGrant[b.Namespace])
+	})
 }

@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +21,8 @@ const (
 	appliedAnnotation = "kindred.dev/applied"
 	// ownKeysAnnotation lists the pod annotations that came from the model, to tell them from foreign ones.
 	ownKeysAnnotation = "kindred.dev/pod-annotations"
+	// serviceKeysAnnotation does the same for the Service's.
+	serviceKeysAnnotation = "kindred.dev/service-annotations"
 )
 
 // Drifted reports whether another writer has changed a Deployment since the operator did.
@@ -43,26 +46,36 @@ func MergeDeployment(want, have *appsv1.Deployment) *appsv1.Deployment {
 		merged = have.DeepCopy()
 		merged.Labels = overlay(have.Labels, want.Labels)
 	}
-	foreign := merged.Spec.Template.Annotations
-	for key := range strings.SplitSeq(merged.Annotations[ownKeysAnnotation], ",") {
-		delete(foreign, key)
-	}
+	foreign := withoutKeys(merged.Spec.Template.Annotations, merged.Annotations[ownKeysAnnotation])
 	merged.Spec = *want.Spec.DeepCopy()
 	merged.Spec.Template.Annotations = overlay(foreign, want.Spec.Template.Annotations)
 	merged.Annotations = overlay(merged.Annotations, map[string]string{
 		appliedAnnotation: applied(merged.Generation + 1),
-		ownKeysAnnotation: strings.Join(slices.Sorted(maps.Keys(want.Spec.Template.Annotations)), ","),
+		ownKeysAnnotation: listKeys(want.Spec.Template.Annotations),
 	})
 	return merged
 }
 
-// MergeService keeps the addresses that the API server assigned.
+func listKeys(annotations map[string]string) string {
+	return strings.Join(slices.Sorted(maps.Keys(annotations)), ",")
+}
+
+// withoutKeys deletes from annotations what listKeys has listed.
+func withoutKeys(annotations map[string]string, list string) map[string]string {
+	for key := range strings.SplitSeq(list, ",") {
+		delete(annotations, key)
+	}
+	return annotations
+}
+
+// MergeService keeps the addresses that the API server assigned, and foreign annotations.
 func MergeService(want, have *corev1.Service) *corev1.Service {
 	if have == nil {
 		return want.DeepCopy()
 	}
 	merged := have.DeepCopy()
 	merged.Labels = overlay(have.Labels, want.Labels)
+	merged.Annotations = overlay(withoutKeys(merged.Annotations, have.Annotations[serviceKeysAnnotation]+","+serviceKeysAnnotation), want.Annotations)
 	merged.Spec.Type, merged.Spec.Selector, merged.Spec.Ports = want.Spec.Type, want.Spec.Selector, want.Spec.Ports
 	merged.Spec.ExternalIPs, merged.Spec.PublishNotReadyAddresses = nil, false
 	return ifChanged(merged, have)
@@ -76,6 +89,16 @@ func MergeBudget(want, have *policyv1.PodDisruptionBudget) *policyv1.PodDisrupti
 	merged := have.DeepCopy()
 	merged.Labels = overlay(have.Labels, want.Labels)
 	merged.Spec = want.Spec
+	return ifChanged(merged, have)
+}
+
+// MergeNetworkPolicy restores the whole spec.
+func MergeNetworkPolicy(want, have *networkingv1.NetworkPolicy) *networkingv1.NetworkPolicy {
+	if have == nil {
+		return want.DeepCopy()
+	}
+	merged := have.DeepCopy()
+	merged.Labels, merged.Spec = overlay(have.Labels, want.Labels), want.Spec
 	return ifChanged(merged, have)
 }
 

@@ -22,9 +22,15 @@ const TemplateLabel = "kindred.dev/template"
 // ConfigLabel holds, on a Deployment, a digest of the administrator's choices for its pods.
 const ConfigLabel = "kindred.dev/config"
 
+// CanaryPercentLabel holds the share of users that a pod's canary answers.
+const CanaryPercentLabel = "kindred.dev/canary-percent"
+
+// TokenKey is the key of a Secret that holds the API's token.
+const TokenKey = "token"
+
 const (
-	portName = "http"
-	tokenKey = "token"
+	portName        = "http"
+	metricsPortName = "metrics"
 	// safeToEvict lets the cluster autoscaler remove a node, although the pod has an emptyDir there.
 	safeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 )
@@ -61,12 +67,12 @@ func NewToken(model *v1alpha1.RecommenderModel) *corev1.Secret {
 	name, _ := TokenSecret(model)
 	return &corev1.Secret{
 		ObjectMeta: childMeta(model, name, ServeComponent),
-		Data:       map[string][]byte{tokenKey: []byte(rand.Text())},
+		Data:       map[string][]byte{TokenKey: []byte(rand.Text())},
 	}
 }
 
-// Deployment returns the Deployment that serves target. An old pod stops only once a new one is ready.
-func (c Config) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) *appsv1.Deployment {
+// Deployment returns the Deployment that serves target and, unless it is nil, canary. An old pod stops only once a new one is ready.
+func (c Config) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Target, canary *v1alpha1.CanaryTarget, revisionBytes int64) *appsv1.Deployment {
 	metadata := childMeta(model, model.Name, ServeComponent)
 	metadata.Labels[ConfigLabel] = Digest(c.Image, c.Proxy, c.Serving)
 	return &appsv1.Deployment{
@@ -81,28 +87,35 @@ func (c Config) Deployment(model *v1alpha1.RecommenderModel, target v1alpha1.Tar
 					MaxUnavailable: new(intstr.FromInt32(0)), MaxSurge: new(intstr.FromString("25%")),
 				},
 			},
-			Template: c.servingPod(model, target, revisionBytes),
+			Template: c.servingPod(model, target, canary, revisionBytes),
 		},
 	}
 }
 
-func (c Config) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Target, revisionBytes int64) corev1.PodTemplateSpec {
+func (c Config) servingPod(model *v1alpha1.RecommenderModel, target v1alpha1.Target, canary *v1alpha1.CanaryTarget, revisionBytes int64) corev1.PodTemplateSpec {
 	p := c.newPod(model, ServeComponent, target.ServiceAccountName, model.Spec.Serving.Pod)
 	p.Annotations = overlay(map[string]string{safeToEvict: "true"}, p.Annotations)
 	p.setEnv(task.StorageEnv, task.Encode(p.grant("store", target.S3)))
 	p.setEnv(task.CacheEnv, task.ScratchDir+"/revision")
 
 	serve := task.Serve{Model: target.Location + target.Revision + "/", ListUsers: model.Spec.Serving.ListUsers, Live: target.Live}
+	// These labels tell the operator what is served, so serving.pod.labels may not set them.
+	delete(p.Labels, v1alpha1.CanaryLabel)
+	delete(p.Labels, CanaryPercentLabel)
+	if canary != nil {
+		serve.Canary, serve.CanaryPercent = canary.Location+canary.Revision+"/", canary.Percent
+		p.Labels[v1alpha1.CanaryLabel], p.Labels[CanaryPercentLabel] = canary.Revision, fmt.Sprint(canary.Percent)
+	}
 	if secret, _ := TokenSecret(model); secret != "" {
-		serve.TokenFile = p.mountKey("token", true, secret, tokenKey)
+		serve.TokenFile = p.mountKey("token", true, secret, TokenKey)
 		// Nothing reads this. It makes the kubelet report a missing Secret, which the operator may not look for.
-		p.setSecretEnv("KINDRED_TOKEN_AT_START", secret, tokenKey, false)
+		p.setSecretEnv("KINDRED_TOKEN_AT_START", secret, TokenKey, false)
 	}
 
 	server := p.container()
 	server.Args = serve.Args()
 	server.Resources = c.ServingResources(model, revisionBytes)
-	server.Ports = []corev1.ContainerPort{{Name: portName, ContainerPort: task.Port}}
+	server.Ports = []corev1.ContainerPort{{Name: portName, ContainerPort: task.Port}, {Name: metricsPortName, ContainerPort: task.MetricsPort}}
 	server.StartupProbe = probe("/readyz", 1, 1800) // Half an hour to download a revision.
 	server.ReadinessProbe = probe("/readyz", 5, 3)
 	server.LivenessProbe = probe("/healthz", 10, 6)
@@ -141,13 +154,18 @@ func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 
 // Service returns the Service in front of the serving pods.
 func Service(model *v1alpha1.RecommenderModel) *corev1.Service {
+	metadata := childMeta(model, model.Name, ServeComponent)
+	if annotations := model.Spec.Serving.Service.Annotations; len(annotations) > 0 {
+		metadata.Annotations = overlay(annotations, map[string]string{serviceKeysAnnotation: listKeys(annotations)})
+	}
 	return &corev1.Service{
-		ObjectMeta: childMeta(model, model.Name, ServeComponent),
+		ObjectMeta: metadata,
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeClusterIP,
 			Selector: selector(model, ServeComponent),
 			Ports: []corev1.ServicePort{
 				{Name: portName, Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromString(portName)},
+				{Name: metricsPortName, Protocol: corev1.ProtocolTCP, Port: task.MetricsPort, TargetPort: intstr.FromString(metricsPortName)},
 			},
 		},
 	}

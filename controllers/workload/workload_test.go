@@ -26,8 +26,8 @@ func newModel() *v1alpha1.RecommenderModel {
 
 func ExampleConfig_Deployment() {
 	target := v1alpha1.Target{Location: "s3://data/kindred/prod/shop/movies/", Revision: "r1"}
-	fmt.Println(config.Deployment(newModel(), target, 0).Spec.Template.Spec.Containers[0].Args)
-	// Output: [serve s3://data/kindred/prod/shop/movies/r1/ --listen=:8080 --drain-delay=5s --token-file=/var/run/kindred/token/token]
+	fmt.Println(config.Deployment(newModel(), target, nil, 0).Spec.Template.Spec.Containers[0].Args)
+	// Output: [serve s3://data/kindred/prod/shop/movies/r1/ --listen=:8080 --metrics-listen=:9090 --drain-delay=5s --token-file=/var/run/kindred/token/token]
 }
 
 func describe(r corev1.ResourceRequirements) string {
@@ -69,7 +69,7 @@ func TestServingPodsMayBeEvictedUnlessTheModelObjects(t *testing.T) {
 	for want, annotations := range map[string]map[string]string{"true": nil, "false": {key: "false"}} {
 		model := newModel()
 		model.Spec.Serving.Pod.Annotations = annotations
-		if got := config.Deployment(model, v1alpha1.Target{}, 0).Spec.Template.Annotations[key]; got != want {
+		if got := config.Deployment(model, v1alpha1.Target{}, nil, 0).Spec.Template.Annotations[key]; got != want {
 			t.Errorf("with %v, the annotation is %q", annotations, got)
 		}
 	}
@@ -112,7 +112,7 @@ func TestModelCannotOverrideTheOperatorsLabels(t *testing.T) {
 func TestSpreadingNeedsNoZoneLabel(t *testing.T) {
 	model := newModel()
 	model.Spec.Serving.Pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}
-	pod := config.Deployment(model, v1alpha1.Target{}, 0).Spec.Template.Spec
+	pod := config.Deployment(model, v1alpha1.Target{}, nil, 0).Spec.Template.Spec
 	if c := pod.TopologySpreadConstraints; len(c) != 1 || c[0].TopologyKey != corev1.LabelHostname {
 		t.Errorf("constraints: %v", c)
 	}

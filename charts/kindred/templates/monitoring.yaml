@@ -24,7 +24,7 @@ spec:
       app.kubernetes.io/managed-by: kindred-operator
       app.kubernetes.io/component: serve
   endpoints:
-    - port: http
+    - port: metrics
       interval: {{ .interval | quote }}
       relabelings:
         - {sourceLabels: [__meta_kubernetes_service_name], targetLabel: model}
