@@ -16,8 +16,9 @@ GENERATED := api charts config docs engine
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
 
-build: ## Build bin/kindred
-	$(GO_BUILD) -o bin/ ./engine/cmd/kindred
+build: ## Build bin/kindred and bin/kubectl-kindred
+	$(GO_BUILD) -o bin/ ./engine/cmd/kindred ./controllers/cmd/kubectl-kindred
+	ln -sf kubectl-kindred bin/kubectl_complete-kindred
 
 programs:
 	GOOS=linux GOARCH=$(ARCH) $(GO_BUILD) -o bin/linux-$(ARCH)/ $(COMMANDS)
@@ -83,7 +84,7 @@ bench: ## Time Kindred beside its peers. SUITES selects benchmarks
 reproduce: ## Reproduce the published results, from the data sets in KINDRED_DATA
 	go run ./hack/reproduce
 
-dist: ## Write the archives, images, chart and install manifest of VERSION to dist/release
+dist: ## Write the archives, images, chart, install manifest and Krew manifest of VERSION to dist/release
 	@VERSION=$(VERSION) hack/dist.sh
 
 clean: ## Remove what the targets wrote in the checkout

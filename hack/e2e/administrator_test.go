@@ -48,7 +48,10 @@ func revertPassesTheQueue(t *testing.T) {
 	m.edit("k: 10")
 	check(t, expect(m.replaced(second) == first, "the revert gave another revision"))
 	m.edit("k: 30")
-	m.says("Queued")
+	m.says("Queued", "number 2 in the queue")
+	check(t, mentions(m.plugin("status"), "number 2 in the queue"))
+	busy.kubectl("delete", "rec", "second")
+	m.says("number 1 in the queue")
 }
 
 func upgradesTakeTurns(t *testing.T) {

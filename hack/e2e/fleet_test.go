@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"kindred.dev/kindred/hack/sample"
 )
 
@@ -41,9 +39,7 @@ func TestTwentyModels(t *testing.T) {
 	check(t, expect(len(revisions) == 19, "19 different models have %d revisions", len(revisions)))
 	broken.says("NotFound", "absent.csv")
 
-	metrics, err := get(broken.address(client.ObjectKey{Namespace: "kindred-system", Name: "kindred-operator"}) + "/metrics")
-	check(t, err)
-	check(t, mentions(metrics,
+	check(t, mentions(metricsOf(t, operatorService),
 		fmt.Sprintf(`kindred_model_condition{model="cosine",namespace=%q,status="True",type="Stalled"} 1`, broken.namespace),
 		fmt.Sprintf(`kindred_model_condition{model="jaccard",namespace=%q,status="True",type="Ready"} 1`, broken.namespace)))
 }
@@ -64,12 +60,10 @@ func TestTuningShowsItsChoice(t *testing.T) {
 func TestMonitoring(t *testing.T) {
 	t.Parallel()
 	m, _ := newTenant(t).serve("live: {}")
-	var exposed string
-	for _, service := range []client.ObjectKey{m.key(), {Namespace: "kindred-system", Name: "kindred-operator"}} {
-		metrics, err := get(m.address(service) + "/metrics")
-		check(t, err)
-		exposed += metrics
-	}
+	m.pinAndRetrain()
+	m.edit("serving: {canary: {percent: 0}}")
+	m.ready()
+	exposed := metricsOf(t, m.key()) + metricsOf(t, operatorService)
 	for _, file := range []string{"alerts.yaml", "dashboard.json"} {
 		text, err := os.ReadFile("charts/kindred/files/" + file)
 		check(t, err)

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	kindred "kindred.dev/kindred/api/client"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/hack/sample"
 )
@@ -33,7 +34,7 @@ func (a api) send(method, path, body string) ([]byte, error) {
 // counts returns the score of each item of a list.
 func (a api) counts(path string) (map[string]float64, error) {
 	body, err := a.send(http.MethodGet, path, "")
-	var r reply
+	var r kindred.List
 	if err == nil {
 		err = json.Unmarshal(body, &r)
 	}
@@ -200,7 +201,7 @@ func TestLiveEventsCountOnce(t *testing.T) {
 		_, err = pod.recommend(newClient(false), "visitor-0")
 		check(t, err)
 		eventually(t, func() error {
-			metrics, err := get(pod.url + "/metrics")
+			metrics, err := get(strings.Replace(pod.url, ":8080", ":9090", 1) + "/metrics")
 			return expect(regexp.MustCompile(`(?m)^kindred_live_lag_seconds \d\d`).MatchString(metrics), "no lag of ten seconds is shown: %v", err)
 		})
 	}

@@ -4,10 +4,10 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kindred "kindred.dev/kindred/api/client"
 	"kindred.dev/kindred/hack/sample"
 )
 
@@ -27,31 +28,17 @@ const (
 // api is a model's Service, as a back end sees it.
 type api struct{ url, token string }
 
-type reply struct {
-	Revision string
-	Items    []struct {
-		ID, Source string
-		Score      float64
-	}
+func (a api) via(transport *http.Client) kindred.Client {
+	return kindred.Client{URL: a.url, Token: a.token, HTTP: transport}
 }
 
-func (a api) recommend(via *http.Client, user string) (reply, error) {
-	// A POST, since a client hides a broken connection by repeating a GET.
-	request, err := http.NewRequest(http.MethodPost, a.url+"/v1/recommendations", strings.NewReader(fmt.Sprintf(`{"user": %q, "n": 3}`, user)))
+// recommend sends a POST, which a client never repeats, so no broken connection is hidden.
+func (a api) recommend(via *http.Client, user string) (kindred.List, error) {
+	list, err := a.via(via).Recommend(context.Background(), kindred.Request{User: user, N: 3})
 	if err != nil {
-		return reply{}, err
+		return list, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Authorization", "Bearer "+a.token)
-	body, err := fetch(via, request)
-	if err != nil {
-		return reply{}, err
-	}
-	var r reply
-	if err := json.Unmarshal(body, &r); err != nil {
-		return reply{}, err
-	}
-	return r, expect(len(r.Items) == 3, "not three items: %s", body)
+	return list, expect(len(list.Items) == 3, "not three items: %v", list)
 }
 
 func fetch(via *http.Client, request *http.Request) ([]byte, error) {
@@ -88,9 +75,9 @@ func (m *model) api() api {
 }
 
 // answers waits until the Service answers a user from a revision. A node's routes follow Ready by a moment.
-func (m *model) answers(revision, user string) reply {
+func (m *model) answers(revision, user string) kindred.List {
 	m.Helper()
-	var r reply
+	var r kindred.List
 	service := m.api()
 	eventually(m.T, func() (err error) {
 		if r, err = service.recommend(newClient(false), user); err != nil {
@@ -112,13 +99,13 @@ type load struct {
 	// These belong to the sender until it has stopped.
 	sent     int
 	failures []string
-	replies  map[string]reply
+	replies  map[string]kindred.List
 }
 
 func (m *model) startLoad(revision string) *load {
 	m.Helper()
 	m.answers(revision, sample.Customers()[0])
-	l := &load{model: m, expected: []string{revision}, replies: map[string]reply{}}
+	l := &load{model: m, expected: []string{revision}, replies: map[string]kindred.List{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	var sender sync.WaitGroup
 	service := m.api()
@@ -137,7 +124,7 @@ func (l *load) send(ctx context.Context, service api) {
 	for ; l.sent < maxRequests && ctx.Err() == nil; l.sent++ {
 		r, err := service.recommend(clients[l.sent%2], sample.Customers()[0])
 		if before, seen := l.replies[r.Revision]; err == nil && seen {
-			err = expect(slices.Equal(before.Items, r.Items), "the answer changed from %v to %v", before, r)
+			err = expect(reflect.DeepEqual(before.Items, r.Items), "the answer changed from %v to %v", before, r)
 		}
 		if err != nil {
 			l.failures = append(l.failures, fmt.Sprint(time.Now().Format(time.StampMilli), " ", err))

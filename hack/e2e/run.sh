@@ -22,6 +22,10 @@ rm -rf bin/e2e
 make --silent dist VERSION=0.0.1 PLATFORMS="linux/$(go env GOHOSTARCH)" RELEASE=bin/e2e/release >/dev/null
 GOOS=linux go build -o bin/e2e/ ./hack/demo
 GOOS=linux go test -c -tags e2e -o bin/e2e/ ./hack/e2e
+gateway=sigs.k8s.io/gateway-api@v1.6.3
+go mod download "$gateway"
+mkdir bin/e2e/gateway-api
+install -m 644 "$(go env GOMODCACHE)/$gateway"/config/crd/standard/*_{gateways,httproutes}.yaml bin/e2e/gateway-api
 hack/cluster install --values "$PWD/hack/e2e/values.yaml"
 hack/cluster load bin/e2e/release/kindred-image-*.tar
 hack/e2e/previous.sh

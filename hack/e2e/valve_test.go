@@ -87,6 +87,10 @@ func serveTLS(t *testing.T, handler http.Handler) (address string, ca []byte) {
 
 func anyRequest(*http.Request) bool { return true }
 
+func readsData(r *http.Request) bool {
+	return r.Method == http.MethodGet && path.Base(r.URL.Path) == "ratings.csv"
+}
+
 func writes(r *http.Request) bool { return r.Method == http.MethodPut }
 
 func (v *valve) hold(component string, matches func(*http.Request) bool) *hold {
