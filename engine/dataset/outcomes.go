@@ -89,7 +89,7 @@ func (l *layout) findOutcome(o Options) error {
 	}
 	found := slices.DeleteFunc(l.unused(), func(column int) bool {
 		name := l.head.Names[column]
-		return !heading.IsOutcome(name) && (heading.Of(name).Role != "" || !seemOutcomes(sampledKinds(l.head, column)))
+		return !heading.IsOutcome(name) && (heading.Of(name).Role != "" || l.head.Numeric(column) || !seemOutcomes(sampledKinds(l.head, column)))
 	})
 	if l.has(eventRole) {
 		found = append(found, l.at[eventRole])

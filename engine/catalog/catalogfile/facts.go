@@ -20,7 +20,7 @@ var (
 		`(e?mail|ip|billing|shipping|street|home)?add?ress?e?|addr|street|zip|post(al)? ?code|plz|ip|iban|ssn|passport|password|` +
 		`(credit )?card ?(number|no)|birth ?(day|date)|date ?of ?birth|dob|(first|last|full|sur|given|family|contact|recipient) ?name|` +
 		`(vor|nach|kunden)name|stra(ß|ss)e|hausnummer|anschrift|wohnort|handy(nummer)?|telefonnummer|geburts(tag|datum)|pr[ée]nom|courriel|t[ée]l[ée](phone|fon[oe])|code postal|` +
-		`apellidos?|correo( electr[óo]nico)?|direcci[óo]n|c[óo]digo postal|cognome|indirizzo|endere[çc]o|(voor|achter)naam|adres|telefoon)` +
+		`apellidos?|correo( electr[óo]nico)?|direcci[óo]n|c[óo]digo postal|cognome|indirizzo|endere[çc]o|(voor|achter)naam|telefoon)` +
 		`( ?(number|no|nr|line|code|hash))?$`)
 	// aboutPerson matches the first word of a name such as "customer city" or "billing country".
 	aboutPerson = regexp.MustCompile(`^(customer|user|buyer|client|member|recipient|billing|bill to|ship to|shipping (name|city|state|country)) `)

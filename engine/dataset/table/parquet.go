@@ -65,7 +65,7 @@ func (f *fetch) readParquet(ctx context.Context, source *stream, opened io.Reade
 		}
 		err := f.submit(ctx, task{orderOf(f.head.Index, group.first), func(b *Batch, visit func() error) error {
 			defer f.step.Add((f.file.Size - counted) / int64(len(groups)))
-			return f.readGroup(ctx, group, columns, b, visit)
+			return f.readGroup(ctx, group, group.NumRows(), columns, b, visit)
 		}})
 		if err != nil {
 			return err
@@ -80,15 +80,12 @@ func (f *fetch) sampleColumn(ctx context.Context, file *parquet.File, column int
 	if i < 0 {
 		return nil, nil
 	}
-	var b Batch
-	err = f.readGroup(ctx, rowGroup{file.RowGroups()[i], &file.Metadata().RowGroups[i], 1}, []int{column}, &b, func() error {
-		cells = b.Columns[0].Strings(b.Rows)[:min(b.Rows, sampleRows)]
-		return errStopped
+	group, b := rowGroup{file.RowGroups()[i], &file.Metadata().RowGroups[i], 1}, &Batch{}
+	err = f.readGroup(ctx, group, min(sampleRows, group.NumRows()), []int{column}, b, func() error {
+		cells = append(cells, b.Columns[0].Strings(b.Rows)...)
+		return nil
 	})
-	if errors.Is(err, errStopped) {
-		return slices.Clone(cells), nil
-	}
-	return nil, err
+	return cells, err
 }
 
 func (h *Head) describeParquet(schema *parquet.Schema) {
@@ -144,8 +141,8 @@ func guarded(decode func() error) (err error) {
 	return decode()
 }
 
-// readGroup streams the chosen columns of a row group side by side.
-func (f *fetch) readGroup(ctx context.Context, group rowGroup, columns []int, b *Batch, visit func() error) error {
+// readGroup streams the first rows of a row group, with the chosen columns side by side.
+func (f *fetch) readGroup(ctx context.Context, group rowGroup, rows int64, columns []int, b *Batch, visit func() error) error {
 	readers := make([]*columnReader, len(columns))
 	for i, column := range columns {
 		source := &stream{ctx: ctx, file: f.file}
@@ -158,9 +155,9 @@ func (f *fetch) readGroup(ctx context.Context, group rowGroup, columns []int, b 
 	damaged := func(i int, err error) error {
 		return f.damaged(readers[i].source, fmt.Errorf("column %s: %w", f.head.Label(columns[i]), err))
 	}
-	for done := int64(0); done < group.NumRows(); done += int64(b.Rows) {
+	for done := int64(0); done < rows; done += int64(b.Rows) {
 		b.reset(f.head, group.first+done, len(columns))
-		b.Rows = int(min(parquetBatch, group.NumRows()-done))
+		b.Rows = int(min(parquetBatch, rows-done))
 		for i, reader := range readers {
 			if err := guarded(reader.nextPage); err != nil {
 				return damaged(i, err)
