@@ -77,6 +77,9 @@ func (p *planner) staysReady() bool {
 	if was == nil || was.Status != metav1.ConditionTrue || was.ObservedGeneration != p.model.Generation || !p.allPodsAnswer() {
 		return false
 	}
+	if serving, target := p.entry(p.Status.ServingRevision), p.servedEntry(); serving != nil && target != nil && serving.SettingsDigest != target.SettingsDigest {
+		return false // A revision with other settings stands in for a damaged one.
+	}
 	trouble := p.rollout.trouble
 	retargeted := p.targetRevision() != p.Status.ServingRevision || !canaryOf(&p.Status).RolledOut()
 	return trouble == nil || trouble.Reason != ReasonCannotStart && retargeted

@@ -100,10 +100,18 @@ func (p *planner) fallback(damaged string) string {
 	return cmp.Or(p.targetRevision(), damaged)
 }
 
-// damagedEntry returns the revision that should be served but is damaged, or nil.
+// damagedEntry returns the revision that should be served but is damaged, or nil. That may be one
+// that a stricter gate has since overridden, and that is no longer preferred now that another stands in.
 func (p *planner) damagedEntry() *v1alpha1.HistoryEntry {
-	if entry := p.entry(p.preferredRevision()); entry != nil && entry.Damage != "" {
-		return entry
+	preferred, pinned := p.preferredRevision(), p.model.Spec.Serving.Revision != ""
+	for i := range p.Status.History {
+		entry := &p.Status.History[i]
+		if entry.Damage != "" && (entry.Revision == preferred || entry.WasAccepted && !pinned) {
+			return entry
+		}
+		if entry.Revision == preferred {
+			break
+		}
 	}
 	return nil
 }

@@ -162,3 +162,17 @@ func TestInvalidSpecDoesNotBlockAPin(t *testing.T) {
 		w.wantServed(first)
 	}
 }
+
+func TestFallbackIsToldUnderAStricterGate(t *testing.T) {
+	w, first := newServed(t)
+	w.edit(setK(20))
+	w.converge()
+	second := w.deployed()
+	w.edit(atLeast(0.9))
+	w.retrain(50_000, 0.3)
+	w.damage(second)
+	w.checkNow()
+	w.converge()
+	w.wantServed(first)
+	w.wantCondition(v1alpha1.Stalled, "True", string(fault.DamagedRevision), second+" is damaged")
+}
