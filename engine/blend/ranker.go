@@ -77,8 +77,18 @@ func (r *Ranker) Prepare() {
 
 func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
 	p := &itemWeights{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items)), byBase: make([]topk.Key, len(items))}
+	leastBase := float32(math.MaxFloat32)
 	for item := range items {
 		p.multipliers[item], p.bases[item] = logLinear(w.Multiplier[:], items[item][:]), logLinear(w.Base[:], items[item][:])
+		if items[item][itemUnsold] == 0 {
+			leastBase = min(leastBase, p.bases[item])
+		}
+	}
+	for item := range items {
+		// No case of the fit had an unsold item, so the weights cannot vouch for one.
+		if items[item][itemUnsold] != 0 {
+			p.bases[item] = min(p.bases[item], leastBase/2)
+		}
 		p.byBase[item] = topk.NewKey(p.bases[item], int32(item))
 	}
 	slices.Sort(p.byBase)

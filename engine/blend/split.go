@@ -48,7 +48,7 @@ func unitHash(text string, seed uint64) float64 {
 // newSplits cuts at a date. Where there are no times, or so few users after the date that the
 // weights would overfit, it also holds out pairs at random.
 func newSplits(d Data) (splits []split) {
-	const enoughUsers, casesForEach = 500, 6
+	const enoughUsers, casesForEach = 300, 14
 	log, wanted := sampleUsers(d), maxCases
 	if s, users := splitByDate(d, log); len(s.cases) > 0 {
 		splits, wanted = append(splits, s), casesForEach*(enoughUsers-users)

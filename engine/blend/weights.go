@@ -45,9 +45,13 @@ func defaultWeights() Weights {
 	return w
 }
 
-// constrain keeps a newer event from counting less than an older one that is otherwise like it.
-// Data without times can teach nothing about order, so there the weights of order stay the prior's.
+// constrain keeps a newer event from counting less than an older one that is otherwise like it,
+// and a rare item from passing for a popular one. Data without times can teach nothing about order,
+// so there the weights of order stay the prior's.
 func (w *Weights) constrain(prior *Weights, timed bool) {
+	w.Base[itemUsers] = max(0.1, w.Base[itemUsers])
+	// A parabola that opened upwards would raise any item that is rarer than all those of the fit.
+	w.Base[itemUsersSquared], w.Multiplier[itemUsersSquared] = min(0, w.Base[itemUsersSquared]), min(0, w.Multiplier[itemUsersSquared])
 	for signal := range w.Signals {
 		s := &w.Signals[signal]
 		if timed {
