@@ -71,9 +71,14 @@ func (c *course) edits() []func(*spec) {
 		func(s *spec) { s.Gate.MaxShrink = oneOf(c, nil, new(0.2), nil, new(1.0)) },
 		func(s *spec) { s.Serving.S3SecretRef = oneOf(c, nil, &v1alpha1.SecretRef{Name: "reader"}) },
 		func(s *spec) { s.Serving.Revision = oneOf(c, append(c.history(), "", "", "gone")...) },
+		c.tryCanary,
 		func(s *spec) { s.Refresh.TimeZone = oneOf(c, "", "", "Mars/Olympus") },
 		func(s *spec) { s.ServiceAccountName = oneOf(c, "", "", "admin") },
 	}
+}
+
+func (c *course) tryCanary(s *spec) {
+	s.Serving.Revision, s.Serving.Canary = c.deployed(), oneOf(c, &v1alpha1.Canary{Percent: 10}, &v1alpha1.Canary{Percent: 50}, nil)
 }
 
 func (c *course) events() map[string]func() {
@@ -82,6 +87,9 @@ func (c *course) events() map[string]func() {
 			c.edit(func(s *spec) {
 				for range n {
 					oneOf(c, c.edits()...)(s)
+				}
+				if s.Serving.Revision == "" {
+					s.Serving.Canary = nil // The schema demands it.
 				}
 			})
 		}
@@ -103,6 +111,7 @@ func (c *course) events() map[string]func() {
 		"Job ends":       func() { c.finish(c.anyJob()) },
 		"Job fails":      func() { c.fail(c.anyJob(), string(fault.StorageUnavailable), "down") },
 		"Job is killed":  func() { c.end(c.anyJob(), exit{ExitCode: 137, Reason: "OOMKilled"}) },
+		"canary":         func() { c.edit(c.tryCanary); c.converge() },
 		"all ends":       c.converge,
 		"time":           func() { c.wait(time.Duration(c.pick(40)) * time.Second) },
 		"slots":          func() { c.HasSlot, c.HasUpgradeSlot = c.pick(3) < 2, c.pick(2) == 0 },
@@ -147,7 +156,7 @@ func (c *course) checkGate(next plan.Plan) {
 func (c *course) checkStored() {
 	names := append(c.history(), c.deployed())
 	for _, pod := range c.Pods {
-		names = append(names, pod.Labels[v1alpha1.RevisionLabel])
+		names = append(names, pod.Labels[v1alpha1.RevisionLabel], pod.Labels[v1alpha1.CanaryLabel])
 	}
 	for _, name := range names {
 		c.check(name == "" || c.stored[name] != nil || c.lost[name], "revision %s was removed", name)
@@ -180,6 +189,7 @@ func (c *course) comeToRest() {
 	c.HasSlot, c.HasUpgradeSlot, c.dataGone, c.data = true, true, false, data{len(c.exports), 50_000, 0.3}
 	c.edit(func(s *spec) {
 		s.Suspend, s.Serving.Revision, s.Refresh.TimeZone, s.ServiceAccountName = false, "", "", ""
+		s.Serving.Canary = nil
 		// A revision that is damaged or gone cannot be measured again, and then only a lowered bar lets the next one through.
 		s.Gate = v1alpha1.Gate{}
 		if len(c.lost) > 0 {
@@ -191,6 +201,7 @@ func (c *course) comeToRest() {
 	c.wantServed(c.name(c.model.Spec))
 	c.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
 	c.wantCondition(v1alpha1.Fresh, "True", plan.ReasonUpToDate)
+	c.check(c.status().Canary == nil && c.deployedCanary() == "", "a canary remains")
 	c.check(c.last.Wake.IsZero() && len(c.Jobs) == 1, "not at rest: %d Jobs, wakes at %v", len(c.Jobs), c.last.Wake)
 	c.check(len(c.history()) <= int(c.model.Spec.Storage.Keep)+2, "the history holds %v", c.history())
 }

@@ -117,6 +117,9 @@ func (w *world) startPod() corev1.Pod {
 		crash := reports(fault.DamagedRevision, "its table is missing")
 		crash.StartedAt = metav1.NewTime(w.now)
 		status = crashing(crash, 1)
+	case w.deployedCanary() != "" && !w.intact(w.deployedCanary()):
+		crash := reports(fault.CanaryFailed, "its table is missing")
+		status.ContainerStatuses[0].LastTerminationState.Terminated = &crash
 	}
 	w.podCount++
 	pod := fake.ServingPod(w.Deployment, status)

@@ -6,6 +6,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -38,9 +39,12 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if err := connect(); err != nil {
+	var err error
+	pluginFolder, err = os.MkdirTemp("", "plugin")
+	if err := errors.Join(err, os.Setenv("PATH", pluginFolder+":"+os.Getenv("PATH")), connect()); err != nil {
 		log.Fatal(err)
 	}
+	defer os.RemoveAll(pluginFolder)
 	m.Run()
 }
 

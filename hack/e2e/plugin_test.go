@@ -23,6 +23,9 @@ import (
 	"kindred.dev/kindred/hack/sample"
 )
 
+// pluginFolder is on the PATH, and is removed after the tests.
+var pluginFolder string
+
 // installPlugin puts the release's plugin on the PATH, as its Krew manifest says.
 var installPlugin = sync.OnceValue(func() error {
 	var manifest struct {
@@ -45,17 +48,10 @@ var installPlugin = sync.OnceValue(func() error {
 	if err != nil || fmt.Sprintf("%x", sha256.Sum256(archive)) != platform.SHA256 || platform.Selector.MatchLabels["arch"] != runtime.GOARCH {
 		return fmt.Errorf("the archive is not that of %+v: %w", platform, err)
 	}
-	folder, err := os.MkdirTemp("", "plugin")
-	if err != nil {
+	if _, err := try(string(archive), "tar", "-C", pluginFolder, "-xzf", "-", platform.Bin); err != nil {
 		return err
 	}
-	if _, err := try(string(archive), "tar", "-C", folder, "-xzf", "-", platform.Bin); err != nil {
-		return err
-	}
-	if err := os.Symlink(platform.Bin, filepath.Join(folder, "kubectl_complete-kindred")); err != nil {
-		return err
-	}
-	return os.Setenv("PATH", folder+":"+os.Getenv("PATH"))
+	return os.Symlink(platform.Bin, filepath.Join(pluginFolder, "kubectl_complete-kindred"))
 })
 
 func (m *model) pluginCommand(verb string, args ...string) *exec.Cmd {
