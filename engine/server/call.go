@@ -80,7 +80,7 @@ func (c *call) finish() {
 	c.releaseSlot()
 	c.bodyMemory.release()
 	c.replyMemory.release()
-	c.Snapshot.release()
+	c.release()
 	buffer := c.reply.Buf
 	if *c = (call{}); cap(buffer) <= 4*largeMessage {
 		c.reply.Buf = buffer[:0]
