@@ -36,7 +36,7 @@ var everyRanking = []model.Settings{
 	{Ranking: model.PredictionRanking}, {Ranking: model.PredictionRanking, Mode: matrix.UserMode},
 }
 
-func liveShop(t *testing.T, settings model.Settings, folder string) *Server {
+func liveShop(t testing.TB, settings model.Settings, folder string) *Server {
 	m := fixture.Train(t, fixture.Ratings("a: x / b: x y / c: x y / d: x z / e: w"), settings)
 	m.Catalog = fixture.Catalog(m.Interactions.Items, map[string]map[string][]string{
 		"title": {"x": {"Kettle"}, "y": {"Cup"}, "w": {"Tent"}},
@@ -107,6 +107,23 @@ func TestBadBatchKeepsNothing(t *testing.T) {
 	if stored, _ := os.ReadDir(folder); len(stored) > 0 {
 		t.Errorf("the log holds %v", stored)
 	}
+}
+
+// No body fails the server, nor any request after it.
+func FuzzWrites(f *testing.F) {
+	f.Add(`{"events":[{"user":"a","item":"v","value":-2,"event":"buy","time":1e9,"id":"1","revision":null}]}`)
+	f.Add(`{"items":[{"id":"v","title":"Jug","available":true,"attributes":{"brand":["acme",7,null],"title":""}}]}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		s := liveShop(t, model.Settings{}, t.TempDir())
+		for _, path := range []string{"/v1/events ", "/v1/items "} {
+			if w := do(s, newRequest(path+body)); w.Code >= http.StatusInternalServerError {
+				t.Fatalf("%s: %d %s", path, w.Code, w.Body)
+			}
+		}
+		for _, path := range []string{"/v1/users/a/recommendations?fields=*&explain=true&new=1", "/v1/items?fields=*"} {
+			idsOf(t, do(s, newRequest(path)))
+		}
+	})
 }
 
 func TestWritesNeedLiveAndTheSameOrigin(t *testing.T) {

@@ -335,9 +335,10 @@ func TestOnlyOpenRoutesNeedNoToken(t *testing.T) {
 	s := shop(t, matrix.ItemMode, Options{Tokens: tokens, ListUsers: true})
 	for _, route := range routes {
 		line := strings.NewReplacer("users/{id}", "users/a", "{id}", "x", "{item}", "x").Replace(strings.Replace(route.path, otherPaths, "/other", 1))
-		if route.method == post {
+		switch route.method {
+		case post:
 			line += " {}"
-		} else if route.method == http.MethodDelete {
+		case http.MethodDelete:
 			line = "DELETE " + line
 		}
 		for header, valid := range map[string]bool{"": false, "Bearer ": false, "Bearer secre": false, "Basic secret": false, "bearer secret": true} {
