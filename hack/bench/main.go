@@ -30,8 +30,8 @@ var (
 var suites = map[string]func(context.Context) error{
 	"neighbours": neighbours,
 	"steps":      func(ctx context.Context) error { return steps(ctx, small, large) },
-	"serving":    func(ctx context.Context) error { return serving(ctx) },
-	"live":       func(ctx context.Context) error { return serving(ctx, "-live") },
+	"serving":    func(ctx context.Context) error { return serving(ctx, []string{"blend", "sum"}) },
+	"live":       func(ctx context.Context) error { return serving(ctx, []string{"blend"}, "-live") },
 	"measures":   measures,
 	"shapes":     shapes,
 	"shops":      shops,

@@ -21,23 +21,26 @@ func goBenchmark(ctx context.Context, pkg, name, benchtime string, args ...strin
 	return goCommand(ctx, append([]string{"test", pkg, "-run", "^$", "-bench", name, "-benchtime", benchtime, "-timeout", "1h", "-args"}, args...)...)
 }
 
-// defaultModels builds the small and the large input, and returns their folders.
-func defaultModels(ctx context.Context) (folders []string, err error) {
+// buildModels builds the small and the large input under some rankings, and returns their folders.
+func buildModels(ctx context.Context, rankings ...string) (folders []string, err error) {
 	for _, in := range []input{small, large} {
 		name, path, err := in.file()
 		if err != nil {
 			return nil, err
 		}
-		if _, err := timeProgram(ctx, io.Discard, *kindred, "build", path, "--out", modelOf(name), "--force"); err != nil {
-			return nil, err
+		for _, ranking := range rankings {
+			out := modelOf(name + "-" + ranking)
+			if _, err := timeProgram(ctx, io.Discard, *kindred, "build", path, "--out", out, "--ranking", ranking); err != nil {
+				return nil, err
+			}
+			folders = append(folders, out)
 		}
-		folders = append(folders, modelOf(name))
 	}
 	return folders, nil
 }
 
-func serving(ctx context.Context, flags ...string) error {
-	models, err := defaultModels(ctx)
+func serving(ctx context.Context, rankings []string, flags ...string) error {
+	models, err := buildModels(ctx, rankings...)
 	if err != nil {
 		return err
 	}
@@ -45,7 +48,7 @@ func serving(ctx context.Context, flags ...string) error {
 }
 
 func routes(ctx context.Context) error {
-	models, err := defaultModels(ctx)
+	models, err := buildModels(ctx, "blend")
 	if err != nil {
 		return err
 	}

@@ -109,20 +109,22 @@ func measures(ctx context.Context) error {
 	return nil
 }
 
-// steps prints each step of a default build, from file to revision.
+// steps prints each step of a build, from file to revision. The peer's ratio is to the blend.
 func steps(ctx context.Context, inputs ...input) error {
-	header("data", "program", "read", "evaluate", "neighbours", "write", "whole", "peak MiB")
+	header("data", "program", "read", "evaluate", "blend", "neighbours", "write", "whole", "peak MiB")
 	for _, in := range inputs {
 		name, path, err := in.file()
 		if err != nil {
 			return err
 		}
-		t, err := kindredBuild(ctx, path)
-		if err != nil {
-			return err
+		var t timing
+		for _, ranking := range []string{"sum", "blend"} {
+			if t, err = kindredBuild(ctx, path, "--ranking", ranking); err != nil {
+				return err
+			}
+			s := t.Seconds
+			row(name, ranking, figure(s.Read), figure(s.Evaluate), figure(s.Blend), figure(s.Neighbours), figure(s.Write), figure(t.wall), fmt.Sprint(t.peakMiB))
 		}
-		s := t.Seconds
-		row(name, "kindred", figure(s.Read), figure(s.Evaluate), figure(s.Neighbours), figure(s.Write), figure(t.wall), fmt.Sprint(t.peakMiB))
 		if in.name == huge.name {
 			continue // the peer would need more memory than most machines have
 		}
@@ -130,9 +132,9 @@ func steps(ctx context.Context, inputs ...input) error {
 		if err != nil {
 			return err
 		}
-		s = peer.Seconds
+		s := peer.Seconds
 		whole := fmt.Sprintf("%s (%s)", figure(s.Read+s.Neighbours), ratio(s.Read+s.Neighbours, t.wall))
-		row(name, peer.Peer, figure(s.Read), "", figure(s.Neighbours), "", whole, fmt.Sprint(peer.peakMiB))
+		row(name, peer.Peer, figure(s.Read), "", "", figure(s.Neighbours), "", whole, fmt.Sprint(peer.peakMiB))
 	}
 	return nil
 }
