@@ -44,7 +44,7 @@ func read(t *testing.T, file string) string {
 func forEachPage(t *testing.T, test func(t *testing.T, page, text string)) {
 	files, err := filepath.Glob(root + "/docs/*.md")
 	check(t, err)
-	for _, file := range append(files, "README.md") {
+	for _, file := range append(files, "README.md", "CHANGELOG.md") {
 		page := strings.TrimPrefix(file, root+"/")
 		t.Run(page, func(t *testing.T) { test(t, page, read(t, page)) })
 	}
