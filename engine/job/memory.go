@@ -23,12 +23,15 @@ type memoryWatch struct {
 	// outer has the display that progress is passed on to.
 	outer context.Context
 
+	first   sync.Once
 	mutex   sync.Mutex
 	needed  int64
 	settled bool
 }
 
 func (w *memoryWatch) Start(name string, total int64) progress.Step {
+	// A pod may be killed before it has read anything. Rows take about half the bytes of their text.
+	w.first.Do(func() { w.record(sizing.FromReading(total/2, w.options), false) })
 	return &watchedStep{Step: progress.Start(w.outer, name, total), watch: w, total: total, before: peakMemory()}
 }
 

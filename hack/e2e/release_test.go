@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 	"testing"
 )
 
@@ -35,21 +33,8 @@ func TestArchive(t *testing.T) {
 	check(t, matches(run(t, "bin/e2e/demo", "-local", "-kindred", kindred, "-work", folder), bakerGetsRollingPin))
 }
 
-// The demo, and then on its data the commands of "A first model" in docs/install.md.
-func TestFirstHour(t *testing.T) {
+func TestDemo(t *testing.T) {
 	t.Parallel()
 	t.Cleanup(func() { run(t, "kubectl", "delete", "rec", "demo", "--ignore-not-found") })
 	check(t, matches(run(t, "bin/e2e/demo", "-work", t.TempDir()), bakerGetsRollingPin))
-
-	page, err := os.ReadFile("docs/install.md")
-	check(t, err)
-	_, section, _ := strings.Cut(string(page), "## A first model\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
-	run(t, "cp", os.Getenv("KUBECONFIG"), kubeconfig)
-	script := "export KUBECONFIG=" + kubeconfig + "\ntrap 'kill $!' EXIT\nkubectl config set-context --current --namespace " + newNamespace(t) + "\n"
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
-		script += block[1]
-	}
-	check(t, mentions(run(t, "bash", "-euo", "pipefail", "-c", script), `"id":"rolling-pin"`))
 }

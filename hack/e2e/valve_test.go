@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"crypto/tls"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -12,6 +13,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os/exec"
 	"path"
 	"sync"
 	"sync/atomic"
@@ -147,7 +149,10 @@ func kill(t *testing.T, pod *corev1.Pod) {
 	t.Helper()
 	eventually(t, func() error {
 		check(t, kube.Get(t.Context(), client.ObjectKeyFromObject(pod), pod))
-		return expect(pod.Status.Phase == corev1.PodRunning, "%s is not running", pod.Name)
+		if pod.Status.Phase != corev1.PodRunning {
+			return fmt.Errorf("%s is not running", pod.Name)
+		}
+		// The status may still name a container that has ended.
+		return exec.CommandContext(t.Context(), "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=SIGKILL", path.Base(pod.Status.ContainerStatuses[0].ContainerID)).Run()
 	})
-	run(t, "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=SIGKILL", path.Base(pod.Status.ContainerStatuses[0].ContainerID))
 }
