@@ -5,13 +5,14 @@ import (
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // maxRows is how many of a history's newest items each signal reads.
 var maxRows = [historySignals]int{Together: 1000, Learned: 1000, Next: 10, Near: 20, TwoSteps: 20, Alike: 50, Main: 1000, Repeat: math.MaxInt}
 
-// maxTimedRows is a closer limit for data with times, where the newest items say the most.
-const maxTimedRows = 200
+// maxTimedRows is the same for data with times, where the newest items say the most.
+var maxTimedRows = [historySignals]int{Together: 50, Learned: 200, Next: 10, Near: 20, TwoSteps: 20, Alike: 50, Main: 200}
 
 // Query holds one user's scores, until it is released.
 type Query struct {
@@ -76,7 +77,7 @@ func (q *Query) selectRows(user *User) {
 		}
 		rows := maxRows[signal]
 		if r.rules.Timed() {
-			rows = min(rows, maxTimedRows)
+			rows = maxTimedRows[signal]
 		}
 		for i := range q.entries[:min(len(q.entries), rows)] {
 			if item := q.entries[i].item; signal != Main || r.main.Users.Size(item) >= minUsers {
@@ -116,7 +117,7 @@ func (q *Query) accumulate() {
 		addRow(q.sums, q.rows[i].Row, q.rows[i].weight)
 		added += q.rows[i].Len()
 	}
-	if q.touched, q.dense = q.touched[:0], added > len(q.sums)/3; q.dense {
+	if q.touched, q.dense = q.touched[:0], added > len(q.sums)/8; q.dense {
 		return
 	}
 	for i := range q.rows {
@@ -145,9 +146,18 @@ func (q *Query) appendPersonal(items []int32) []int32 {
 	return items
 }
 
+// addRow is unrolled, and kept out of line so that its loop has the registers to itself.
+//
+//go:noinline
 func addRow(sums []float32, row matrix.Row, weight float32) {
-	values := row.Values[:len(row.Index)]
-	for e, item := range row.Index {
+	index, values := row.Index, row.Values[:len(row.Index)]
+	for ; len(index) >= 4 && len(values) >= 4; index, values = index[4:], values[4:] {
+		sums[index[0]] += float32(weight * values[0])
+		sums[index[1]] += float32(weight * values[1])
+		sums[index[2]] += float32(weight * values[2])
+		sums[index[3]] += float32(weight * values[3])
+	}
+	for e, item := range index {
 		sums[item] += float32(weight * values[e])
 	}
 }
@@ -204,16 +214,44 @@ func (q *Query) Offer(s *selection.Selection, fallback bool) {
 	}
 }
 
-// offerDense offers the Personal items in one pass over the catalogue.
+// offerDense offers the Personal items by MaxScore pruning. Those with the greatest bases go first, and
+// set a threshold. Any other must then have a large sum, so one pass over the sums alone finds it.
 func (q *Query) offerDense(s *selection.Selection) {
-	multipliers, bases, scale := q.multipliers[:len(q.sums)], q.bases[:len(q.sums)], q.baseScale
-	threshold := float32(s.Threshold)
-	for item, sum := range q.sums {
-		if score := float32(multipliers[item]*sum) + float32(scale*bases[item]); score >= threshold && sum > 0 {
-			s.Offer(int32(item), score)
-			threshold = float32(s.Threshold)
+	offer := func(item int32) {
+		if score := q.Score(item); float64(score) >= s.Threshold && q.Personal(item) {
+			s.Offer(item, score)
 		}
 	}
+	head := q.byBase[:min(headItems, len(q.byBase))]
+	for _, key := range head {
+		offer(key.Index())
+	}
+	last := head[len(head)-1]
+	leastSum := func() float32 {
+		const rounding = 1 - 1e-5
+		return max(math.SmallestNonzeroFloat32, float32((s.Threshold*rounding-float64(q.baseScale*last.Score()))/float64(q.maxMultiplier)))
+	}
+	for item := nextAtLeast(q.sums, 0, leastSum()); item < len(q.sums); item = nextAtLeast(q.sums, item+1, leastSum()) {
+		if topk.NewKey(q.bases[item], int32(item)) < last {
+			offer(int32(item))
+		}
+	}
+}
+
+// headItems is how many of the items with the greatest bases offerDense scores first.
+const headItems = 256
+
+// nextAtLeast returns the first place from start on whose sum is at least least, or else len(sums).
+func nextAtLeast(sums []float32, start int, least float32) int {
+	rest := sums[start:]
+	for len(rest) >= 8 && rest[0] < least && rest[1] < least && rest[2] < least && rest[3] < least &&
+		rest[4] < least && rest[5] < least && rest[6] < least && rest[7] < least {
+		rest = rest[8:]
+	}
+	for len(rest) > 0 && rest[0] < least {
+		rest = rest[1:]
+	}
+	return len(sums) - len(rest)
 }
 
 // Liked returns the items in which the history shows interest.

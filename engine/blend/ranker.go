@@ -44,6 +44,8 @@ type itemWeights struct {
 	multipliers, bases []float32
 	// byBase holds every item, the greatest base first.
 	byBase []topk.Key
+	// maxMultiplier is the greatest among the items after the first headItems of byBase.
+	maxMultiplier float32
 }
 
 // NewRanker returns the ranker of a model that was built under some rules.
@@ -93,5 +95,9 @@ func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
 	}
 	slices.Sort(p.byBase)
 	slices.Reverse(p.byBase)
+	p.maxMultiplier = math.SmallestNonzeroFloat32
+	for _, key := range p.byBase[min(headItems, len(items)):] {
+		p.maxMultiplier = max(p.maxMultiplier, p.multipliers[key.Index()])
+	}
 	return p
 }
