@@ -146,18 +146,9 @@ func (q *Query) appendPersonal(items []int32) []int32 {
 	return items
 }
 
-// addRow is unrolled, and kept out of line so that its loop has the registers to itself.
-//
-//go:noinline
 func addRow(sums []float32, row matrix.Row, weight float32) {
-	index, values := row.Index, row.Values[:len(row.Index)]
-	for ; len(index) >= 4 && len(values) >= 4; index, values = index[4:], values[4:] {
-		sums[index[0]] += float32(weight * values[0])
-		sums[index[1]] += float32(weight * values[1])
-		sums[index[2]] += float32(weight * values[2])
-		sums[index[3]] += float32(weight * values[3])
-	}
-	for e, item := range index {
+	values := row.Values[:len(row.Index)]
+	for e, item := range row.Index {
 		sums[item] += float32(weight * values[e])
 	}
 }
