@@ -84,7 +84,7 @@ const (
 	// StorageEnv holds a serving pod's Access, as JSON.
 	StorageEnv = "KINDRED_STORAGE"
 	// CacheEnv names the folder in which a serving pod keeps its copy of the revision.
-	CacheEnv = "KINDRED_CACHE"
+	CacheEnv = "KINDRED_REVISION_COPY"
 	// ReportEnv holds the path of the file that becomes the termination message.
 	ReportEnv = "KINDRED_REPORT"
 
