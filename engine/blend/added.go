@@ -64,7 +64,7 @@ func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, desc
 
 // WithMoreAlike returns a ranker that adds a table to that of Alike.
 func (r *Ranker) WithMoreAlike(more *matrix.CSR) *Ranker {
-	next := &Ranker{model: r.model, rules: r.rules, now: r.now, tables: r.tables, main: r.main, inverseUnits: r.inverseUnits, itemWeights: r.itemWeights, moreAlike: more}
+	next := &Ranker{model: r.model, rules: r.rules, tables: r.tables, main: r.main, inverseUnits: r.inverseUnits, itemWeights: r.itemWeights, moreAlike: more}
 	next.queries.New = next.newQuery
 	return next
 }

@@ -53,7 +53,7 @@ func (r *Ranker) Query(user *User, repeats bool) *Query {
 	if q.itemWeights = r.itemWeights[0](); repeats {
 		q.itemWeights = r.itemWeights[1]()
 	}
-	q.entries, q.history = q.reader.read(user, r.model.Items, r.now)
+	q.entries, q.history = q.reader.read(user, r.model.Items, r.rules.Newest)
 	q.baseScale = logLinear(q.weights.BaseScale[:], q.history[:])
 	q.selectRows(user)
 	q.accumulate()
@@ -186,9 +186,7 @@ func (q *Query) Offer(s *selection.Selection, fallback bool) {
 		q.offerDense(s)
 	}
 	for _, item := range q.touched {
-		if score := q.Score(item); float64(score) >= s.Threshold && q.Personal(item) {
-			s.Offer(item, score)
-		}
+		q.offerIfPersonal(s, item)
 	}
 	if !fallback {
 		return
@@ -205,17 +203,18 @@ func (q *Query) Offer(s *selection.Selection, fallback bool) {
 	}
 }
 
+func (q *Query) offerIfPersonal(s *selection.Selection, item int32) {
+	if score := q.Score(item); float64(score) >= s.Threshold && q.Personal(item) {
+		s.Offer(item, score)
+	}
+}
+
 // offerDense offers the Personal items by MaxScore pruning. Those with the greatest bases go first, and
 // set a threshold. Any other must then have a large sum, so one pass over the sums alone finds it.
 func (q *Query) offerDense(s *selection.Selection) {
-	offer := func(item int32) {
-		if score := q.Score(item); float64(score) >= s.Threshold && q.Personal(item) {
-			s.Offer(item, score)
-		}
-	}
 	head := q.byBase[:min(headItems, len(q.byBase))]
 	for _, key := range head {
-		offer(key.Index())
+		q.offerIfPersonal(s, key.Index())
 	}
 	last := head[len(head)-1]
 	leastSum := func() float32 {
@@ -224,7 +223,7 @@ func (q *Query) offerDense(s *selection.Selection) {
 	}
 	for item := nextAtLeast(q.sums, 0, leastSum()); item < len(q.sums); item = nextAtLeast(q.sums, item+1, leastSum()) {
 		if topk.NewKey(q.bases[item], int32(item)) < last {
-			offer(int32(item))
+			q.offerIfPersonal(s, int32(item))
 		}
 	}
 }

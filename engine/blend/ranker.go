@@ -27,7 +27,6 @@ type MainTable struct {
 type Ranker struct {
 	model  *Model
 	rules  *events.Rules
-	now    int64
 	tables [historySignals]*matrix.CSR
 	main   MainTable
 	// moreAlike, unless nil, adds to the table of Alike.
@@ -50,7 +49,7 @@ type itemWeights struct {
 
 // NewRanker returns the ranker of a model that was built under some rules.
 func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
-	r := &Ranker{model: m, rules: rules, now: rules.Newest, main: main}
+	r := &Ranker{model: m, rules: rules, main: main}
 	copy(r.tables[:], m.Tables[:])
 	r.tables[Main] = main.ByItem
 	for signal, table := range r.tables {
