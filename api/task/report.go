@@ -33,8 +33,9 @@ type Report struct {
 	Damage          string `json:"damage,omitempty"`
 	// DataTime is when the data set's newest file was written. All tasks that list the data set it.
 	DataTime time.Time `json:"dataTime,omitzero"`
-	// MemoryNeeded is an unfinished build's estimate, in bytes.
+	// MemoryNeeded and DiskNeeded are an unfinished build's estimates, in bytes.
 	MemoryNeeded int64 `json:"memoryNeeded,omitempty"`
+	DiskNeeded   int64 `json:"diskNeeded,omitempty"`
 	// Info describes a whole revision.
 	Info *v1alpha1.RevisionInfo `json:"facts,omitempty"`
 }

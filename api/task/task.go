@@ -114,8 +114,10 @@ type Request struct {
 	ServedLocation string `json:"servedLocation,omitempty"`
 
 	// ResizeAbove is the pod's memory limit in bytes, if the operator would raise that. A build
-	// that needs more stops at once, and reports only its Revision and MemoryNeeded.
+	// that needs more stops at once, and reports only its Revision, MemoryNeeded and DiskNeeded.
 	ResizeAbove int64 `json:"resizeAbove,omitempty"`
+	// ResizeAboveDisk is the same for the bytes that the pod may keep in ScratchDir.
+	ResizeAboveDisk int64 `json:"resizeAboveDisk,omitempty"`
 
 	// Revision is set for Shard, Publish and Verify.
 	Revision string `json:"revision,omitempty"`

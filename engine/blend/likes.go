@@ -6,6 +6,7 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 )
 
@@ -43,10 +44,10 @@ func readLikes(ctx context.Context, d Data, log *events.Log, now int64) (*likes,
 	for _, size := range sizes {
 		pairs += min(size, limit)
 	}
-	row := matrix.Row{Index: matrix.Alloc[int32](pairs), Values: matrix.Alloc[float32](pairs)}
+	row := matrix.Row{Index: memory.Spillable[int32](pairs), Values: memory.Spillable[float32](pairs)}
 	var steps sequence
 	if d.Rules.Timed() {
-		steps = matrix.Alloc[step](log.Len())
+		steps = memory.Spillable[step](log.Len())
 	}
 
 	// Each part fills its own stretch of the arrays. Each also has counts for every item, so there are few parts.
@@ -113,6 +114,11 @@ func (l *likes) addUser(r *historyReader, h events.History, row matrix.Row, limi
 	if timed {
 		l.sequence = l.sequence.addUser(&h, liked)
 	}
+}
+
+func (l *likes) free() {
+	l.byUser.Free()
+	memory.Free(l.sequence)
 }
 
 // join moves a later stretch of the same arrays up to the end of l's.

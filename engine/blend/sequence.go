@@ -30,6 +30,14 @@ const (
 	maxOccurrences = 2000
 )
 
+// reach is the greatest sum of gaps over which a step has neighbours, or −1 if it has none.
+func (s step) reach() int {
+	if s.basket > maxBasket {
+		return -1
+	}
+	return 2 * (reach + int(s.basket) - 1)
+}
+
 // addUser appends a user's likes, which are events of h and are given newest first.
 func (s sequence) addUser(h *events.History, liked []int32) sequence {
 	before := math.MaxUint8
@@ -48,29 +56,6 @@ func (s sequence) addUser(h *events.History, liked []int32) sequence {
 	return s
 }
 
-// occurrences returns the places of each item in s, at most maxOccurrences of them and evenly spaced.
-func (s sequence) occurrences(counts []itemCounts) [][]int {
-	total := 0
-	for _, c := range counts {
-		total += int(min(c.events, maxOccurrences))
-	}
-	all, places := matrix.Alloc[int](total), make([][]int, len(counts))
-	for item, c := range counts {
-		size := min(c.events, maxOccurrences)
-		places[item], all = all[:0:size], all[size:]
-	}
-	// This is Bresenham's algorithm: an item's credit rises at each occurrence, and pays for one that is kept.
-	credits := make([]int64, len(counts))
-	for place, step := range s {
-		credit, events := &credits[step.item], counts[step.item].events
-		if *credit += min(events, maxOccurrences); *credit >= events {
-			*credit -= events
-			places[step.item] = append(places[step.item], place)
-		}
-	}
-	return places
-}
-
 // inverseDistance is 1/d for each gap.
 var inverseDistance = func() (inverses [2*(reach+maxBasket) + 1]float32) {
 	for gap := 1; gap < len(inverses); gap++ {
@@ -82,11 +67,7 @@ var inverseDistance = func() (inverses [2*(reach+maxBasket) + 1]float32) {
 // addNeighbours adds the likes after a place to after. Unless around is nil, it adds to that
 // the likes before the place and in its basket.
 func (s sequence) addNeighbours(place int, after, around *accumulator) {
-	basket := int(s[place].basket)
-	if basket > maxBasket {
-		return
-	}
-	within, limit := 3/float32(basket+1), 2*(reach+basket-1)
+	within, limit := 3/float32(s[place].basket+1), s[place].reach()
 	for at, gap := place+1, 0; at < len(s) && gap+int(s[at].gap) <= limit; at++ {
 		if gap += int(s[at].gap); gap > 0 {
 			after.add(s[at].item, inverseDistance[gap])
@@ -107,33 +88,42 @@ func (s sequence) addNeighbours(place int, after, around *accumulator) {
 // sums are divided by √(users of one × users of the other). A basket has no order, so d is the
 // mean over all its orders, and pairs within it count for Near alone.
 func sequenceTables(ctx context.Context, l *likes, withNear bool) (next, near *matrix.CSR, err error) {
-	items, places := len(l.counts), l.sequence.occurrences(l.counts)
+	items := len(l.counts)
 	inverseNorms := make([]float32, items)
 	for item, c := range l.counts {
 		inverseNorms[item] = float32(1 / math.Sqrt(float64(max(1, c.users))))
 	}
-	tables, err := buildTables(ctx, "sequences", 2, items, func() func(int32, []matrix.Row) {
-		after, around := newAccumulator(items), (*accumulator)(nil)
-		if withNear {
-			around = newAccumulator(items)
+	builder := newTableBuilder(ctx, "sequences", 2, items)
+	bands, excerpt := l.sequence.bands(l.counts)
+	for i := 0; i < len(bands) && err == nil; i++ {
+		steps, places := l.sequence, l.sequence.occurrences(l.counts, bands[i], excerpt)
+		if excerpt != nil {
+			steps = excerpt.steps
 		}
-		return func(item int32, rows []matrix.Row) {
-			if l.counts[item].users < minUsers {
-				return
-			}
-			for _, place := range places[item] {
-				l.sequence.addNeighbours(place, after, around)
-			}
-			scale := inverseNorms[item] * max(1, float32(l.counts[item].events)/maxOccurrences)
-			score := func(other int32, sum float32) float32 { return sum * inverseNorms[other] * scale }
+		err = builder.add(ctx, bands[i], func() func(int32, []matrix.Row) {
+			after, around := newAccumulator(items), (*accumulator)(nil)
 			if withNear {
-				for _, other := range after.touched() {
-					around.add(other, after.sums[other])
-				}
-				rows[1] = around.best(item, tableK, score)
+				around = newAccumulator(items)
 			}
-			rows[0] = after.best(item, tableK, score)
-		}
-	})
+			return func(item int32, rows []matrix.Row) {
+				if l.counts[item].users < minUsers {
+					return
+				}
+				for _, place := range places[item-bands[i].From] {
+					steps.addNeighbours(place, after, around)
+				}
+				scale := inverseNorms[item] * max(1, float32(l.counts[item].events)/maxOccurrences)
+				score := func(other int32, sum float32) float32 { return sum * inverseNorms[other] * scale }
+				if withNear {
+					for _, other := range after.touched() {
+						around.add(other, after.sums[other])
+					}
+					rows[1] = around.best(item, tableK, score)
+				}
+				rows[0] = after.best(item, tableK, score)
+			}
+		})
+	}
+	tables := builder.finish()
 	return tables[0], tables[1], err
 }

@@ -32,12 +32,15 @@ const (
 // that are much like those of everyone.
 func sampleUsers(d Data) *events.Log {
 	share := max(2e6, 100*float64(d.Interactions.Items.Len())) / float64(max(1, d.Log.Len()))
+	if share >= 1 {
+		return d.Log
+	}
 	return d.Log.Prefixes(func(user int32, h events.History) int {
 		if unitHash(d.Interactions.Users.At(user), 0) < share {
 			return h.Len()
 		}
 		return 0
-	})
+	}).Compact()
 }
 
 // unitHash maps text to [0, 1).

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
@@ -21,6 +22,8 @@ const (
 	// learnedItems is how many of the most popular items have learned weights. The rest have too
 	// few users for a regression to repay its cost.
 	learnedItems = 5000
+	// learnedEntries of those items are plenty for the regressions. Past it, they use a sample of the users.
+	learnedEntries = 12_000_000
 )
 
 // fullRowK is the length of a table's rows where even rare items fill theirs. It keeps a large catalogue's table small.
@@ -38,6 +41,7 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 		if tables[Next], tables[Near], err = sequenceTables(ctx, l, wanted[Near] || wanted[TwoSteps]); err != nil {
 			return tables, err
 		}
+		memory.Free(l.sequence[:cap(l.sequence)])
 		l.sequence = nil
 	}
 	squared := Together
@@ -102,7 +106,9 @@ func (l *likes) interactions(d Data) *matrix.Interactions {
 }
 
 func togetherTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
-	table, err := cosineTable(ctx, l.interactions(d), tableK, maxWork)
+	data := l.interactions(d)
+	defer data.ByItem().Free()
+	table, err := cosineTable(ctx, data, tableK, maxWork)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +117,9 @@ func togetherTable(ctx context.Context, d Data, l *likes, maxWork float64) (*mat
 
 // learnedTable builds Learned. It removes all but the most popular items from l.
 func learnedTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
-	l.keepPopular(learnedItems)
+	l.keepPopular(d.Interactions.Users)
 	data := l.interactions(d)
+	defer data.ByItem().Free()
 	table, err := cosineTable(ctx, data, 2*tableK, maxWork)
 	if err == nil {
 		table, err = weights.NewLearner(data).Learn(ctx, table, weights.Params{Lambda: weights.DefaultLambda(data) / 3, Dropout: 1}, maxWork)
@@ -124,10 +131,10 @@ func learnedTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matr
 	return bestOfRows(ctx, table.Transpose(), l.counts, 2*tableK)
 }
 
-// keepPopular takes all but the most popular items out of byUser.
-func (l *likes) keepPopular(items int) {
+// keepPopular leaves in byUser only the most popular items, and only about learnedEntries of theirs.
+func (l *likes) keepPopular(users matrix.IDs) {
 	var best topk.Heap
-	best.Reset(items)
+	best.Reset(learnedItems)
 	for item, c := range l.counts {
 		best.Push(topk.NewKey(float32(c.users), int32(item)))
 	}
@@ -135,8 +142,17 @@ func (l *likes) keepPopular(items int) {
 	for _, key := range best.Keys() {
 		keep[key.Index()] = true
 	}
-	m, from, to := l.byUser, int64(0), 0
+	m, entries := l.byUser, 0
+	for _, item := range m.Index {
+		if keep[item] {
+			entries++
+		}
+	}
+	share, from, to := learnedEntries/float64(max(1, entries)), int64(0), 0
 	for user, end := range m.Offsets[1:] {
+		if share < 1 && unitHash(users.At(int32(user)), 1) >= share {
+			from = end
+		}
 		for ; from < end; from++ {
 			if keep[m.Index[from]] {
 				m.Index[to], m.Values[to] = m.Index[from], m.Values[from]
@@ -145,7 +161,7 @@ func (l *likes) keepPopular(items int) {
 		}
 		m.Offsets[user+1] = int64(to)
 	}
-	m.Index, m.Values = m.Index[:to], m.Values[:to]
+	m.Index, m.Values = memory.Shrink(m.Index, to), memory.Shrink(m.Values, to)
 }
 
 // bestOfRows keeps the k entries of each row that are furthest from 0, for the items that have minUsers.

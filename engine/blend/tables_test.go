@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // randomData has users with a few baskets each, mostly of one item.
@@ -92,7 +93,7 @@ func TestSequenceTablesEqualTheirDefinition(t *testing.T) {
 func TestOccurrencesAreEvenlySampled(t *testing.T) {
 	s := make(sequence, 4*maxOccurrences)
 	s[5].item = 1
-	places := s.occurrences([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}})
+	places := s.occurrences([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}}, memory.Band{To: int32(len([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}}))}, nil)
 	if first := places[0]; len(first) != maxOccurrences || first[0] > 4 || first[len(first)-1] != len(s)-1 || !slices.Equal(places[1], []int{5}) {
 		t.Errorf("got %d places from %d to %d, and %v", len(first), first[0], first[len(first)-1], places[1])
 	}

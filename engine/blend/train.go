@@ -46,6 +46,7 @@ func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]W
 	if err != nil {
 		return nil, err
 	}
+	defer l.free()
 	var wanted signalSet
 	for signal := range wanted {
 		wanted[signal] = weights[0].uses(Signal(signal))

@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"kindred.dev/kindred/api/gate"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/quality"
@@ -92,7 +94,7 @@ func (f *modelFlags) train(args []string) (*model.Model, *revision.Manifest, err
 	if err != nil {
 		return nil, nil, err
 	}
-	defer collectOften()()
+	defer limitMemory()()
 	m, manifest, err := plan.Train(f.cmd.Context())
 	if err == nil {
 		warnAbout(f.cmd, manifest)
@@ -113,16 +115,20 @@ func build(cmd *cobra.Command, plan *pipeline.Plan, out store.Store, force bool)
 	if plan.Follow(earlier); !force {
 		plan.ReuseTables(out)
 	}
-	defer collectOften()()
+	defer limitMemory()()
 	manifest, err = plan.Build(cmd.Context(), out)
 	return manifest, false, err
 }
 
-// collectOften lowers GOGC, to keep a build's peak near its live heap. Its heap is a few large
-// arrays without pointers, so a collection costs almost nothing.
-func collectOften() (restore func()) {
+// limitMemory lets a build spill what its memory cannot hold. It also lowers GOGC, to keep the peak near
+// the live heap. That is a few large arrays without pointers, so a collection costs almost nothing.
+func limitMemory() (restore func()) {
 	before := debug.SetGCPercent(20)
-	return func() { debug.SetGCPercent(before) }
+	unlimit := memory.Limit(int64(min(float64(debug.SetMemoryLimit(-1))/heapShare, 1<<62)), func(err error) { os.Exit(fail(err)) })
+	return func() {
+		debug.SetGCPercent(before)
+		unlimit()
+	}
 }
 
 func warnAbout(cmd *cobra.Command, manifest *revision.Manifest) {

@@ -90,7 +90,7 @@ func (a *app) evaluate(cmd *cobra.Command, f *evaluateFlags, args []string) erro
 			return fmt.Errorf("--report: %w", err)
 		}
 	}
-	defer collectOften()()
+	defer limitMemory()()
 	ratings, summary, split, err := f.readSplit(cmd, p, o)
 	if err != nil {
 		return err

@@ -13,7 +13,6 @@ import (
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/pipeline"
-	"kindred.dev/kindred/engine/sizing"
 )
 
 // datasetReport is what inspect prints of a data set.
@@ -44,7 +43,7 @@ func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 	warn(cmd, warnings...)
 	summary.Warnings = append(summary.Warnings, warnings...)
 	settings := o.Settings.WithDefaults()
-	report.BuildMemory = sizing.BuildMemory(r, summary, o)
+	report.BuildMemory = o.Needs(summary.Extent).Memory
 	if c != nil {
 		for _, field := range c.Fields {
 			report.Catalog = append(report.Catalog, reportField(field))

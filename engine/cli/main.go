@@ -22,9 +22,12 @@ const (
 	exitBadInput = 2
 )
 
+// heapShare is the share of the container's memory, or else the machine's, that is the collector's limit.
+const heapShare = 0.9
+
 // Main runs the command line, and returns the exit status.
 func Main(version string) int {
-	_, _ = memlimit.Set() // outside a container there is no limit to find
+	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)), memlimit.WithRatio(heapShare)) // without a limit, nothing spills
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 	if err := execute(ctx, version); err != nil {

@@ -23,7 +23,7 @@ func (a *app) taskCommand() *cobra.Command {
 			if args[0] != string(request.Kind) {
 				return invalid("%s asks for the task %q, and the command line for %q", task.RequestEnv, request.Kind, args[0])
 			}
-			defer collectOften()()
+			defer limitMemory()()
 			report, err := job.Run(cmd.Context(), request, job.Host{
 				Version: a.version,
 				Log:     cmd.ErrOrStderr(),

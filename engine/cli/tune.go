@@ -87,7 +87,7 @@ func (a *app) tune(cmd *cobra.Command, f *splitFlags, args []string) error {
 		o.Metrics = append(o.Metrics, goal.Metric)
 	}
 	p.Data.Reading.KeepRaw = p.TunesValues()
-	defer collectOften()()
+	defer limitMemory()()
 	_, summary, split, err := f.readSplit(cmd, p, o)
 	if err != nil {
 		return err

@@ -46,11 +46,15 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 		users, items = users.usedBy(l.blocks, userRole), items.usedBy(l.blocks, itemRole)
 	}
 	s.Rules = rulesFor(l, s)
+	if s.Extent = l.extentOf(users, items, s); l.options.Counted != nil {
+		if err := l.options.Counted(s.Extent); err != nil {
+			return nil, err
+		}
+	}
 	all, err := distribute(ctx, l, users, items, s.Rules)
 	if err != nil {
 		return nil, err
 	}
-	s.Memory = all.memory(l.options.KeepEvents) + liveEventBytes*s.LiveEvents
 	source, space := &all.Source, matrix.Row{Index: all.keys, Values: all.values}
 	if l.options.KeepEvents || l.unrated {
 		if s.Log, err = all.log(ctx, s.Rules, l.layout.has(valueRole)); err != nil {
@@ -65,9 +69,6 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	if err != nil {
 		return nil, err
 	}
-	if m := r.ByUser; space.Len() > 0 {
-		m.Index, m.Values = shrink(space.Index, m.Entries()), shrink(space.Values, m.Entries())
-	}
 	s.account(l, report)
 	s.Users, s.Items = r.Active()
 	s.Interactions, s.RawScale = int64(r.ByUser.Entries()), r.Scale
@@ -76,6 +77,16 @@ func assemble(ctx context.Context, l *loaded, users, items ranked, s *Summary) (
 	}
 	r.ApplyTransform(s.Rules.Transform)
 	return r, nil
+}
+
+func (l *loaded) extentOf(users, items ranked, s *Summary) Extent {
+	e := Extent{Rows: l.kept(), LiveEvents: s.LiveEvents, Users: int64(users.Len()), Items: int64(items.Len()), IDBytes: int64(len(users.Text) + len(items.Text)), EventBytes: 4}
+	for role, bytes := range map[int]int64{valueRole: 4, timeRole: 8, eventRole: 1} {
+		if l.layout.has(role) {
+			e.EventBytes += bytes
+		}
+	}
+	return e
 }
 
 // account adds what the merge left out to what the workers did.
@@ -91,14 +102,4 @@ func (s *Summary) account(l *loaded, report *events.Report) {
 		}
 		l.skipped[why] += report.Weightless[code]
 	}
-}
-
-// shrink cuts an array to a length, and frees the rest.
-func shrink[T number](numbers []T, length int) []T {
-	release(numbers[length:])
-	if length > len(numbers)/2 {
-		return numbers[:length:length]
-	}
-	defer release(numbers)
-	return slices.Clone(numbers[:length]) // so that the collector knows of it too
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/events"
-	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 )
 
@@ -42,16 +42,19 @@ func distribute(ctx context.Context, l *loaded, users, items ranked, rules *even
 	counts := make([][]uint32, parts)
 	parallel.Run(parts, func(part int) { counts[part] = countUsers(share(part), users) })
 
-	s := &buckets{keys: gradual[int32](rows), values: gradual[float32](rows)}
+	s := &buckets{keys: memory.Spillable[int32](rows), values: memory.Spillable[float32](rows)}
 	s.Source = events.Source{Users: users.IDs, Items: items.IDs, Load: s.load}
 	if l.stamps.hi > 0 {
-		s.seconds = gradual[uint32](rows)
+		s.seconds = memory.Spillable[uint32](rows)
 	}
 	if l.fractions || l.stamps.hi>>stampBits>>32 > 0 {
-		s.rest = gradual[uint32](rows)
+		s.rest = memory.Spillable[uint32](rows)
 	}
 	if l.layout.has(eventRole) {
-		s.kinds = gradual[uint8](rows)
+		s.kinds = memory.Spillable[uint8](rows)
+	}
+	for _, done := range []func(){memory.Scatter(s.keys), memory.Scatter(s.values), memory.Scatter(s.seconds), memory.Scatter(s.rest), memory.Scatter(s.kinds)} {
+		defer done()
 	}
 	slots, next := s.plan(counts, max(events.BatchSize, rows/manyBuckets))
 	byCode := make([]userSlot, len(users.index))
@@ -69,7 +72,7 @@ func distribute(ctx context.Context, l *loaded, users, items ranked, rules *even
 					cells[role] = blocks[i].unpack(role, cells[role])
 				}
 			}
-			release(blocks[i].data)
+			memory.Free(blocks[i].data)
 			blocks[i].data = nil
 			for row, code := range cells[eventRole] {
 				cells[eventRole][row] = uint64(kinds[code])
@@ -181,12 +184,12 @@ func (s *buckets) load(b events.Batch, to *events.History) {
 	for i, second := range s.seconds[b.Start:b.End] {
 		times[i] = int64(second) * events.Second
 	}
-	release(s.seconds[b.Start:b.End])
+	memory.Free(s.seconds[b.Start:b.End])
 	if s.rest != nil {
 		for i, rest := range s.rest[b.Start:b.End] {
 			times[i] += microsOf(uint64(rest&^(1<<stampBits-1))<<32 | uint64(rest&(1<<stampBits-1)))
 		}
-		release(s.rest[b.Start:b.End])
+		memory.Free(s.rest[b.Start:b.End])
 	}
 	to.Times = times
 }
@@ -197,20 +200,10 @@ func (s *buckets) log(ctx context.Context, rules *events.Rules, withValues bool)
 	if withValues {
 		space.Values = s.values
 	} else {
-		defer release(s.values)
+		defer memory.Free(s.values)
 	}
 	if s.seconds != nil {
-		space.Times = matrix.Alloc[int64](len(s.keys))
+		space.Times = memory.Spillable[int64](len(s.keys))
 	}
 	return rules.Sort(ctx, &s.Source, space)
-}
-
-// memory estimates the peak: the buckets, the ids in the dictionary and in order, and the buffers.
-func (s *buckets) memory(withLog bool) int64 {
-	const perID, buffers = 100, 24 << 20
-	rows := 8*len(s.keys) + len(s.kinds) + 4*(len(s.seconds)+len(s.rest))
-	if withLog {
-		rows = 16*len(s.keys) + len(s.kinds) + 8*len(s.seconds)
-	}
-	return int64(buffers + rows + perID*(s.Users.Len()+s.Items.Len()) + 3*(len(s.Users.Text)+len(s.Items.Text)))
 }

@@ -11,7 +11,7 @@ import (
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
-	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // MaxIDs is the limit on the number of users, and on that of items.
@@ -191,8 +191,8 @@ func (d *dictionary) intern(key uint64, column *table.Column, row int) uint64 {
 
 func (d *dictionary) grow() {
 	old := d.slots
-	defer release(old)
-	d.slots, d.shift = matrix.Alloc[slot](2*len(old)), d.shift-1
+	defer memory.Free(old)
+	d.slots, d.shift = memory.Alloc[slot](2*len(old)), d.shift-1
 	for _, s := range old {
 		if s.key != 0 {
 			at := d.home(s.key)

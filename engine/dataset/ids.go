@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parse"
 )
 
@@ -98,7 +99,7 @@ func (w *worker) checkNewID(s *idSet, id string, start, end int) (usable bool, e
 // rank sorts the ids, and frees the dictionary. Those in known are spelled as they are there.
 func (s *idSet) rank(known matrix.IDs, dotted example) (ranked, error) {
 	defer func() { s.dictionary = nil }()
-	release(s.slots)
+	memory.Free(s.slots)
 	s.slots = nil
 	floats, numbers := 0, 0
 	for code := range s.size() {

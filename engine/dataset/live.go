@@ -8,6 +8,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // Live is what a live log adds to a data set, and takes from it.
@@ -17,9 +18,6 @@ type Live struct {
 	// Erased, unless nil, returns the time up to which a user's rows are erased.
 	Erased func(user string) (through int64, erased bool)
 }
-
-// liveEventBytes is about what a logged event takes until it has joined the rows.
-const liveEventBytes = 300
 
 // startsEmpty reports whether the files have no rows, and a log is to take their place.
 func (l *loaded) startsEmpty(s *Summary) bool { return l.options.Live != nil && s.Rows == 0 }
@@ -128,7 +126,7 @@ func (l *loaded) erase(users ranked) {
 			}
 		}
 		if w.drops > 0 {
-			release(b.data)
+			memory.Free(b.data)
 			w.closeGaps()
 			b = newBlock(b.order, &w.cells, &w.space)
 		}
@@ -241,7 +239,8 @@ func (r *ranked) add(count int, exact bool, id func(i int) string) {
 // rateUnrated gives each event without a rating the one that its user gave the item before, or
 // else a good one, as a request's history gets.
 func rateUnrated(log *events.Log, rules *events.Rules) {
-	given := slices.DeleteFunc(slices.Clone(log.Values), func(value float32) bool { return value != value })
+	given := slices.DeleteFunc(memory.Clone(log.Values), func(value float32) bool { return value != value })
+	defer memory.Free(given)
 	liked := rules.RatingsOf(&matrix.Interactions{ByUser: &matrix.CSR{Values: given}, Scale: matrix.ScaleOf(given)}).Liked
 	for user := range int32(log.Users()) {
 		h := log.History(user)

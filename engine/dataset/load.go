@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/engine/dataset/heading"
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parse"
 )
 
@@ -58,7 +59,7 @@ func load(ctx context.Context, files []File, o Options) (*loaded, error) {
 	numbering := commonNumbering(l.numberings)
 	again := func(values valueRange) (*loaded, error) {
 		for _, b := range l.blocks {
-			release(b.data)
+			memory.Free(b.data)
 		}
 		o.Dialect = dialect
 		return loadAs(ctx, files, o, numbering, values)

@@ -62,6 +62,8 @@ type Options struct {
 	KeepEvents bool `json:"-"`
 	// KeepRaw leaves the values raw. Summary.Values is the transform left out.
 	KeepRaw bool `json:"-"`
+	// Counted, unless nil, is told the data's extent before its rows are sorted. Its error ends the reading.
+	Counted func(Extent) error `json:"-"`
 }
 
 // Duplicates is how the rows of one user and item become one value.

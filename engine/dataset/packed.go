@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"kindred.dev/kindred/engine/dataset/table"
-	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // block holds the rows of one batch until every id is known. A row of star
@@ -54,7 +54,7 @@ type slab struct {
 func (s *slab) take(size int) []byte {
 	if size > len(s.free) {
 		s.size = max(size, min(2*s.size, 16<<20))
-		s.free = matrix.Alloc[byte](s.size)
+		s.free = memory.Spillable[byte](s.size)
 	}
 	taken := s.free[:size:size]
 	s.free = s.free[size:]
@@ -99,9 +99,4 @@ func resize[T any](s []T, n int) []T {
 		return make([]T, n, n+n/8)
 	}
 	return s[:n]
-}
-
-// number is an element that holds no pointer, so that its pages may be dropped.
-type number interface {
-	byte | int32 | uint32 | float32 | int64 | slot
 }

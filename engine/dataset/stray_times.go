@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parse"
 )
 
@@ -107,7 +108,7 @@ func (l *loaded) clearStrayTimes() {
 			}
 		}
 		if w.surveyTimes(); l.strayTimes > before {
-			release(b.data)
+			memory.Free(b.data)
 			l.blocks[i] = newBlock(b.order, &w.cells, &w.space)
 		}
 	}

@@ -50,13 +50,21 @@ type Summary struct {
 	// NewestRow is the time of the files' own newest row, and LiveEvents counts the later events of Options.Live.
 	NewestRow, LiveEvents int64 `json:"-"`
 	// Rules made the matrix of the rows. Log holds those, if Options.KeepEvents asks for it.
-	Rules *events.Rules `json:"-"`
-	Log   *events.Log   `json:"-"`
-	// Memory estimates the most bytes that were held while reading.
-	Memory int64 `json:"-"`
+	Rules  *events.Rules `json:"-"`
+	Log    *events.Log   `json:"-"`
+	Extent Extent        `json:"-"`
 
 	// Warnings are sentences for the user. They cover Skipped and DuplicateRows.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Extent is what decides the memory that a data set takes.
+type Extent struct {
+	// Rows counts those that are kept, before duplicates are merged. LiveEvents are among them.
+	Rows, LiveEvents int64
+	Users, Items     int64
+	// IDBytes is the length of all ids, and EventBytes the size of a row in an events.Log.
+	IDBytes, EventBytes int64
 }
 
 // Size is the extent of a matrix, without its empty rows and columns.

@@ -6,11 +6,15 @@ import (
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parse"
 )
 
 // MaxRows is the limit on the number of rows in a data set.
 const MaxRows = 4_000_000_000
+
+// leastRowBytes is what a row takes in the smallest of builds.
+const leastRowBytes = 20
 
 // worker turns batches into blocks.
 type worker struct {
@@ -154,7 +158,8 @@ func (w *worker) reject(row, role int, cause error) {
 }
 
 func (w *worker) visit(b *table.Batch) error {
-	if w.rows.Add(int64(b.Rows)) > MaxRows {
+	rows := w.rows.Add(int64(b.Rows))
+	if memory.Expect(leastRowBytes * rows); rows > MaxRows {
 		return fault.New(fault.TooLarge, "the data set has more than %d rows; export a shorter period, or merge the rows of each user and item", int64(MaxRows))
 	}
 	if err := w.layout.checkLate(b, w.options.Columns); err != nil {

@@ -104,6 +104,9 @@ type splitter struct {
 }
 
 func (d *splitter) log() *events.Log {
+	if d.held == nil && d.split.sampled {
+		return d.train.Compact() // a view of a few users is slow to read from a file
+	}
 	if d.held == nil {
 		return d.train
 	}

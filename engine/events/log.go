@@ -2,7 +2,11 @@
 // become the interactions that a model learns from.
 package events
 
-import "slices"
+import (
+	"slices"
+
+	"kindred.dev/kindred/engine/memory"
+)
 
 // Log holds each user's events, oldest first. Events at one time are a basket, and are
 // in item order, which says nothing about them. Like a matrix, it is a few flat slices.
@@ -138,6 +142,9 @@ func (l *Log) Before(time int64) *Log {
 	return l.Prefixes(func(_ int32, h History) int { return h.Before(time) })
 }
 
+// Compact returns a copy of a view's events.
+func (l *Log) Compact() *Log { return l.Filter(func(_, _ int32) bool { return true }) }
+
 // Filter returns a copy with the events that keep accepts. It visits them in order.
 func (l *Log) Filter(keep func(user, item int32) bool) *Log {
 	n := l.Len()
@@ -155,5 +162,5 @@ func roomLike[T any](column []T, n int) []T {
 	if column == nil {
 		return nil
 	}
-	return make([]T, 0, n)
+	return memory.Spillable[T](n)[:0]
 }

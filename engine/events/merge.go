@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 )
 
@@ -36,32 +37,32 @@ func (r *Rules) Merge(ctx context.Context, l *Log, users, items matrix.IDs) (*ma
 // MergeRaw is Merge without the transform. Unless space is empty, the matrix is made in
 // it. It then has a place for each event, and may be the memory that the source loads from.
 func (r *Rules) MergeRaw(ctx context.Context, source *Source, space matrix.Row) (*matrix.Interactions, *Report, error) {
-	own := space.Len() == 0
-	if own {
-		space = matrix.Row{Index: matrix.Alloc[int32](source.Len()), Values: matrix.Alloc[float32](source.Len())}
+	if space.Len() == 0 {
+		space = matrix.Row{Index: memory.Spillable[int32](source.Len()), Values: memory.Spillable[float32](source.Len())}
 	}
 	m := &matrix.CSR{Width: source.Items.Len(), Offsets: make([]int64, source.Users.Len()+1), Index: space.Index, Values: space.Values}
-	seen := make([]matrix.Sets, len(source.Batches))
+	seen := &seenSpace{
+		index:   sync.OnceValue(func() []int32 { return memory.Spillable[int32](source.Len()) }),
+		batches: make([]matrix.Sets, len(source.Batches)),
+	}
 	total, err := r.mergeBatches(ctx, source, m, seen)
 	if err != nil {
 		return nil, nil, err
 	}
 	merged := &matrix.Interactions{Users: source.Users, Items: source.Items, ByUser: m, Transform: matrix.Raw}
 	small := r.tallyItems(total, merged)
-	if small != nil || slices.ContainsFunc(seen, func(s matrix.Sets) bool { return s.Offsets != nil }) {
-		merged.Seen = joinSeen(m, source.Batches, seen)
+	if small != nil || slices.ContainsFunc(seen.batches, func(s matrix.Sets) bool { return s.Offsets != nil }) {
+		merged.Seen = seen.join(m, source.Batches)
 	}
 	compact(m, source.Batches, small)
-	if own && m.Entries() < source.Len()/2 {
-		m.Index, m.Values = slices.Clone(m.Index), slices.Clone(m.Values)
-	}
+	m.Index, m.Values = memory.Shrink(space.Index, m.Entries()), memory.Shrink(space.Values, m.Entries())
 	merged.Scale = r.scaleOf(m.Values)
 	return merged, &total.Report, nil
 }
 
 // mergeBatches leaves each batch's entries at its start, and the size of each row
 // where m's offsets will have its end.
-func (r *Rules) mergeBatches(ctx context.Context, source *Source, m *matrix.CSR, seen []matrix.Sets) (*tally, error) {
+func (r *Rules) mergeBatches(ctx context.Context, source *Source, m *matrix.CSR, seen *seenSpace) (*tally, error) {
 	var mutex sync.Mutex
 	var mergers []*merger
 	// Each merger has a tally for every item, which bounds their number.
@@ -74,7 +75,10 @@ func (r *Rules) mergeBatches(ctx context.Context, source *Source, m *matrix.CSR,
 		return func(i int) {
 			b := source.Batches[i]
 			w.batch.load(source, b)
-			seen[i] = w.merge(matrix.Row{Index: m.Index[b.Start:b.End], Values: m.Values[b.Start:b.End]}, m.Offsets[b.FirstUser+1:][:b.Users])
+			w.merge(matrix.Row{Index: m.Index[b.Start:b.End], Values: m.Values[b.Start:b.End]}, m.Offsets[b.FirstUser+1:][:b.Users])
+			if w.differs {
+				seen.batches[i] = matrix.Sets{Offsets: slices.Clone(w.seenSets.Offsets), Index: append(seen.index()[b.Start:b.Start], w.seenSets.Index...)}
+			}
 		}
 	})
 	total := &tally{items: make([]itemTally, m.Width)}
@@ -106,25 +110,32 @@ func (r *Rules) tallyItems(total *tally, merged *matrix.Interactions) (small []b
 	return small
 }
 
-// joinSeen joins what the users of each batch have seen. Where a batch has no sets
+// seenSpace holds what the users of each batch have seen, where that is not just their rows.
+type seenSpace struct {
+	// index has a place for each event, and each batch's sets begin at its own.
+	index   func() []int32
+	batches []matrix.Sets
+}
+
+// join closes the gaps between the batches' sets. Where a batch has none
 // of its own, those are its rows of m, which is not yet compact.
-func joinSeen(m *matrix.CSR, batches []Batch, seen []matrix.Sets) *matrix.Sets {
-	all := &matrix.Sets{Offsets: make([]int64, 1, len(m.Offsets))}
-	pieces := make([][]int32, len(batches))
+func (s *seenSpace) join(m *matrix.CSR, batches []Batch) *matrix.Sets {
+	all := &matrix.Sets{Offsets: make([]int64, 1, len(m.Offsets)), Index: s.index()[:0]}
 	for i, b := range batches {
-		start := all.Offsets[b.FirstUser]
+		own, start := s.batches[i], all.Offsets[b.FirstUser]
 		for user := range b.Users {
 			size := m.Offsets[b.FirstUser+user+1]
-			if seen[i].Offsets != nil {
-				size = int64(len(seen[i].Row(int32(user))))
+			if own.Offsets != nil {
+				size = int64(len(own.Row(int32(user))))
 			}
 			all.Offsets = append(all.Offsets, all.Offsets[b.FirstUser+user]+size)
 		}
-		if pieces[i] = seen[i].Index; seen[i].Offsets == nil {
-			pieces[i] = m.Index[b.Start:][:all.Offsets[b.FirstUser+b.Users]-start]
+		if own.Offsets == nil {
+			own.Index = m.Index[b.Start:][:all.Offsets[b.FirstUser+b.Users]-start]
 		}
+		all.Index = append(all.Index, own.Index...)
 	}
-	all.Index = slices.Concat(pieces...)
+	all.Index = memory.Shrink(s.index(), len(all.Index))
 	return all
 }
 

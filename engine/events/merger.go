@@ -57,9 +57,8 @@ func (t *tally) add(other *tally) {
 	}
 }
 
-// merge writes the rows of the loaded batch one after another, and their sizes. It returns
-// what the users have seen, unless that is their rows.
-func (m *merger) merge(to matrix.Row, sizes []int64) matrix.Sets {
+// merge writes the rows of the loaded batch one after another, and their sizes.
+func (m *merger) merge(to matrix.Row, sizes []int64) {
 	words := m.batch.words
 	m.newest = slices.Grow(m.newest[:0], len(words))[:len(words)]
 	m.seenSets = matrix.Sets{Offsets: append(m.seenSets.Offsets[:0], 0), Index: slices.Grow(m.seenSets.Index[:0], len(words))}
@@ -74,10 +73,6 @@ func (m *merger) merge(to matrix.Row, sizes []int64) matrix.Sets {
 		words, to, sizes[user] = words[used:], matrix.Row{Index: to.Index[size:], Values: to.Values[size:]}, int64(size)
 		m.seenSets.Offsets = append(m.seenSets.Offsets, int64(len(m.seenSets.Index)))
 	}
-	if !m.differs {
-		return matrix.Sets{}
-	}
-	return matrix.Sets{Offsets: slices.Clone(m.seenSets.Offsets), Index: slices.Clone(m.seenSets.Index)}
 }
 
 // mergeUser writes the entries of a user whose events are first in words. It returns

@@ -9,6 +9,7 @@ import (
 
 	"kindred.dev/kindred/engine/dataset/table"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -24,7 +25,7 @@ func spoolPipe(ctx context.Context, name string) (Listing, error) {
 // spool copies a stream to a temporary file, since readers open theirs many
 // times. No two streams count as the same data.
 func spool(ctx context.Context, name string, stream io.Reader) (Listing, error) {
-	file, err := store.TempFile()
+	file, err := memory.TempFile()
 	if err != nil {
 		return Listing{}, err
 	}

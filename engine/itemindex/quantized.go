@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/selection"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -62,7 +63,7 @@ func quantize(t *tier) *quantizedIndex {
 		return nil
 	}
 	q.rows = postings.Transpose()
-	q.starts, q.blocks, q.groups = make([]int32, postings.Rows()+1), matrix.Alloc[block](count), make([]uint16, count)
+	q.starts, q.blocks, q.groups = make([]int32, postings.Rows()+1), memory.Alloc[block](count), make([]uint16, count)
 	at := int32(-1)
 	for item := range int32(postings.Rows()) {
 		row := postings.Row(item)

@@ -8,15 +8,12 @@ import (
 	"fmt"
 
 	"kindred.dev/kindred/api/task"
-	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/pipeline"
-	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/sanitize"
-	"kindred.dev/kindred/engine/sizing"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -26,7 +23,8 @@ type build struct {
 	plan *pipeline.Plan
 	// served is nil if no revision is served.
 	served *served
-	memory *memoryWatch
+	// wanted is what the build asks of the operator.
+	wanted task.Report
 }
 
 func (j job) build(ctx context.Context) (task.Report, error) {
@@ -84,16 +82,14 @@ func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
 		b.plan.Follow(b.served.manifest)
 		b.plan.ReuseTables(b.served.store)
 	}
-	b.memory = &memoryWatch{revision: b.plan.Revision, options: b.options, outer: ctx}
-	ctx = progress.With(ctx, b.memory)
 	if b.Kind == task.Prepare {
 		manifest, err = b.plan.Prepare(ctx, out)
 	} else {
 		manifest, err = b.plan.Build(ctx, out)
 	}
 	if errors.Is(err, errResize) {
-		b.log("it needs about %d MiB, so the operator will start a larger pod", b.memory.needed>>20)
-		return task.Report{MemoryNeeded: b.memory.needed}, nil
+		b.log("it needs about %d MiB of memory and %d MiB of disk, so the operator will start a larger pod", b.wanted.MemoryNeeded>>20, b.wanted.DiskNeeded>>20)
+		return b.wanted, nil
 	}
 	return b.finished(manifest, err)
 }
@@ -111,17 +107,6 @@ func (b *build) reuse(ctx context.Context, manifest *revision.Manifest) (task.Re
 }
 
 func (b *build) replacesServed() bool { return b.served != nil && b.served.Revision != b.plan.Revision }
-
-var errResize = errors.New("the build needs a larger pod")
-
-func (b *build) AfterRead(m *model.Model, summary *dataset.Summary) error {
-	needed := sizing.BuildMemory(m.Interactions, summary, b.options)
-	b.memory.settle(needed)
-	if b.ResizeAbove > 0 && needed > b.ResizeAbove {
-		return errResize
-	}
-	return nil
-}
 
 func (b *build) AfterEvaluation(ctx context.Context, m *model.Model, manifest *revision.Manifest) (err error) {
 	data, catalog := b.plan.Files()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 )
 
@@ -86,59 +87,10 @@ func (m *CSR) EachRow(visit func(i int32, row Row)) {
 	})
 }
 
-// Transpose swaps rows and columns. The result's rows are in index order.
-func (m *CSR) Transpose() *CSR {
-	// Each part needs a counter for every column, which bounds their number.
-	parts := max(1, min(parallel.Threads(), m.Entries()/(m.Width+1<<14)))
-	cuts := m.Split(parts)
-	next := make([][]int64, parts)
-	parallel.Run(parts, func(part int) {
-		counts := make([]int64, m.Width)
-		if m.Rows() > 0 {
-			for _, column := range m.Index[m.Offsets[cuts[part]]:m.Offsets[cuts[part+1]]] {
-				counts[column]++
-			}
-		}
-		next[part] = counts
-	})
-	t := &CSR{
-		Width:   m.Rows(),
-		Offsets: make([]int64, m.Width+1),
-		Index:   Alloc[int32](m.Entries()),
-		Values:  Alloc[float32](m.Entries()),
-	}
-	for column := range m.Width {
-		at := t.Offsets[column]
-		for _, counts := range next {
-			at, counts[column] = at+counts[column], at
-		}
-		t.Offsets[column+1] = at
-	}
-	// Clicks and purchases are all 1, and then the values need not move.
-	unary := !slices.ContainsFunc(m.Values, func(value float32) bool { return value != 1 })
-	parallel.Run(parts, func(part int) {
-		// One array at a time halves the places being written, which then fit the cache.
-		next, index, values := next[part], t.Index, t.Values
-		for i := cuts[part]; i < cuts[part+1]; i++ {
-			for _, column := range m.Row(i).Index {
-				index[next[column]] = i
-				next[column]++
-			}
-		}
-		if unary {
-			from, to := len(values)*part/parts, len(values)*(part+1)/parts
-			copy(values[from:to], m.Values[from:to])
-			return
-		}
-		for i := cuts[part+1] - 1; i >= cuts[part]; i-- {
-			row := m.Row(i)
-			for e, column := range row.Index {
-				next[column]--
-				values[next[column]] = row.Values[e]
-			}
-		}
-	})
-	return t
+// Free is memory.Free for a matrix whose entries nothing shares.
+func (m *CSR) Free() {
+	memory.Free(m.Index)
+	memory.Free(m.Values)
 }
 
 // Sets is a matrix without values. Each row is in ascending order.

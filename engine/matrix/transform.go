@@ -2,7 +2,8 @@ package matrix
 
 import (
 	"math"
-	"slices"
+
+	"kindred.dev/kindred/engine/memory"
 )
 
 // Transform flattens values, so that a few large counts do not drown the rest.
@@ -52,7 +53,7 @@ func (r *Interactions) ApplyTransform(t Transform) {
 // Transformed returns r, which must be raw, with t applied to a copy of its values.
 func (r *Interactions) Transformed(t Transform) *Interactions {
 	byUser := *r.ByUser
-	byUser.Values = slices.Clone(byUser.Values)
+	byUser.Values = memory.Clone(byUser.Values)
 	other := &Interactions{Users: r.Users, Items: r.Items, ByUser: &byUser, Seen: r.Seen, Scale: r.Scale, Transform: Raw, Trend: r.Trend}
 	other.ApplyTransform(t)
 	return other

@@ -5,7 +5,8 @@
 // time form a dense panel, which vector code multiplies with every smaller row.
 // The pairs among the rest, the tail, mostly share nothing, and are found by a
 // scatter, which is Gustavson's sparse matrix product. A cost model decides where
-// the head ends.
+// the head ends. Where the rows do not fit in memory, both parts work on a band of
+// them at a time, as a block nested loop does.
 package neighbours
 
 import (
@@ -14,8 +15,8 @@ import (
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
-	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
@@ -82,7 +83,9 @@ type build struct {
 	packing  packing
 	// format is nil if the measure cannot be swept.
 	format format
-	plan   plan
+	// scope holds the arrays of the sweep.
+	scope memory.Scope
+	plan  plan
 	// blockLines and cachedCells are the constants of those names, except in tests.
 	blockLines, cachedCells int
 }
@@ -93,7 +96,7 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	b.order, b.ranks = bySize(m.Rows())
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.terms = newTermTable(m)
-	b.format = chooseFormat(source{m, b.order, set}, b.terms)
+	b.format = chooseFormat(b.source(), b.terms)
 	b.packing, b.products = b.packingOf()
 	b.plan = b.cheapestPlan()
 	if seconds, limit := b.plan.work()/1e9, o.limit(); seconds > limit {
@@ -104,6 +107,8 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	}
 	return b, nil
 }
+
+func (b *build) source() source { return source{b.measure, b.order, b.ranks, b.set, &b.scope} }
 
 // owns reports whether this shard builds the row of a rank. Work changes
 // smoothly with rank, so dealing panels back and forth balances the shards. It
@@ -150,65 +155,6 @@ func (b *build) maxSizes() []int32 {
 		}
 	})
 	return sizes
-}
-
-// reportedEntries is how many entries a thread scatters between reports of progress.
-const reportedEntries = 1024
-
-// finish compares the tail's rows with each other, and writes every row's best
-// candidates to the table. It replaces the bounds in sizes by the true sizes.
-func (b *build) finish(ctx context.Context, sizes []int32, swept []topk.Buffer, step progress.Step) (*matrix.CSR, error) {
-	m, rows := b.measure, b.measure.Rows()
-	ix := b.tailIndex()
-	table := allocate(rows.Rows(), func(x int32) int { return int(sizes[x]) })
-	workPerEntry := b.plan.scatterWork / float64(max(1, ix.columns.Entries()))
-	err := parallel.Each(ctx, rows.Rows(), 32, func() func(int) {
-		s, entries := newScatter(ix), 0
-		return func(i int) {
-			x := int32(i)
-			inTail := int(b.ranks[x]) >= b.plan.head
-			if entries += one(inTail) * rows.Size(x); entries >= reportedEntries {
-				step.Add(int64(workPerEntry * float64(entries)))
-				entries = 0
-			}
-			if sizes[x] == 0 {
-				return
-			}
-			var known topk.Buffer
-			if swept != nil {
-				known = swept[b.ranks[x]]
-			}
-			if inTail {
-				s.nearest(x, rows.Row(x), &m.Profiles()[x], b.k, known)
-			} else {
-				s.sorted = known.Best(b.k, s.sorted)
-			}
-			row := table.Row(x)
-			topk.Unpack(s.sorted, row.Index, row.Values)
-			sizes[x] = int32(len(s.sorted))
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	shrink(table, sizes)
-	return table, nil
-}
-
-// tail returns the columns without the head's entries, and the rows that are left.
-func (b *build) tail() (columns *matrix.CSR, members []int32) {
-	rows := b.measure.Rows()
-	if b.plan.head == 0 {
-		return b.measure.Columns(), membersOf(rows)
-	}
-	tail := assemble(rows.Rows(), func(x int32) matrix.Row {
-		if int(b.ranks[x]) >= b.plan.head {
-			return rows.Row(x)
-		}
-		return matrix.Row{}
-	})
-	tail.Width = rows.Width
-	return tail.Transpose(), membersOf(tail)
 }
 
 // bySize returns the numbers of the rows that have entries, largest first, and

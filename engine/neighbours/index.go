@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -41,6 +42,7 @@ type index struct {
 	// byWeight holds the rows in runs of equal Profile.To, greatest first, if
 	// rows with no shared column can be neighbours.
 	byWeight [][]int32
+	scope    memory.Scope
 }
 
 // newIndex returns an index for single rows on demand. It tells a score of zero from
@@ -51,11 +53,11 @@ func newIndex(m *similarity.Measure) *index {
 	return ix
 }
 
-// tailIndex returns the index with which a build compares the rows of its tail.
-func (b *build) tailIndex() *index {
+// tailIndex returns the index with which a build compares the rows of its tail with those in a band.
+func (b *build) tailIndex(band memory.Band) *index {
 	m := b.measure
 	ix := &index{measure: m, terms: b.terms, width: m.NumSums(), set: b.set, hashes: m.Rows().Rows() > b.cachedCells}
-	ix.columns, ix.members = b.tail()
+	ix.columns, ix.members = b.tail(band)
 	if b.products {
 		ix.factors, ix.packing = ix.perRow(func(y *similarity.Profile) float64 { return y.To }), b.packing
 	}
@@ -68,7 +70,7 @@ func (b *build) tailIndex() *index {
 
 // perRow returns a number for each member, and 0 for the other rows.
 func (ix *index) perRow(of func(y *similarity.Profile) float64) []float64 {
-	values, profiles := matrix.Alloc[float64](ix.paddedRows()), ix.measure.Profiles()
+	values, profiles := memory.Alloc[float64](ix.paddedRows()), ix.measure.Profiles()
 	for _, y := range ix.members {
 		values[y] = of(&profiles[y])
 	}
@@ -86,14 +88,14 @@ func (ix *index) complete(keepTransformed bool) {
 	ix.unary = m.Kind() == similarity.Overlap || ix.width == 1 && !m.Transforms() && m.Unary()
 	switch {
 	case terms != nil:
-		ix.levels = matrix.Alloc[uint8](columns.Entries())
+		ix.levels = memory.In[uint8](&ix.scope, columns.Entries())
 		columns.EachRow(func(c int32, column matrix.Row) {
 			for i, value := range column.Values {
 				ix.levels[columns.Offsets[c]+int64(i)] = terms.levelOf(value)
 			}
 		})
 	case m.Transforms() && keepTransformed:
-		transformed := matrix.Alloc[float32](columns.Entries())
+		transformed := memory.In[float32](&ix.scope, columns.Entries())
 		columns.EachRow(func(c int32, _ matrix.Row) { ix.transform(c, transformed[columns.Offsets[c]:]) })
 		ix.transformed = transformed
 	}

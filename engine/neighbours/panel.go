@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/similarity"
@@ -78,9 +79,18 @@ func chooseFormat(source source, terms *termTable) format {
 
 // source is what every format is made from.
 type source struct {
-	measure *similarity.Measure
-	order   []int32
-	set     *kernel.Set
+	measure      *similarity.Measure
+	order, ranks []int32
+	set          *kernel.Set
+	scope        *memory.Scope
+}
+
+// perEntry returns an array with a place for each entry, which lasts as long as the sweep.
+func perEntry[T any](s source) []T { return memory.In[T](s.scope, s.measure.Rows().Entries()) }
+
+// bands cuts the ranks into runs whose entries fit in memory.
+func (s source) bands() []memory.Band {
+	return memory.Bands(len(s.order), func(rank int32) int { return matrix.EntryBytes * s.measure.Rows().Size(s.order[rank]) })
 }
 
 func (source) lines() int { return 1 }
@@ -95,7 +105,13 @@ func (s source) eachRow(visit func(x int32, row matrix.Row, start int64)) {
 	for _, x := range s.order {
 		starts[x], start = start, start+int64(rows.Size(x))
 	}
-	rows.EachRow(func(x int32, row matrix.Row) { visit(x, row, starts[x]) })
+	for _, band := range s.bands() {
+		rows.EachRow(func(x int32, row matrix.Row) {
+			if row.Len() > 0 && band.Has(s.ranks[x]) {
+				visit(x, row, starts[x])
+			}
+		})
+	}
 }
 
 func clearLines[Line kernel.ByteLine | kernel.FloatLine](lines []Line, columns []int32) {

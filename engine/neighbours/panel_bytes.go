@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/similarity"
@@ -57,7 +58,7 @@ func scanQuarters(values []float32, least int32) (anyBits, most int32) {
 
 // weights returns all values in units.
 func (f byteFormat) weights() []uint8 {
-	weights, perUnit := matrix.Alloc[uint8](f.measure.Rows().Entries()), 1/f.unit
+	weights, perUnit := perEntry[uint8](f.source), 1/f.unit
 	f.eachRow(func(_ int32, row matrix.Row, start int64) {
 		into := weights[start:][:row.Len()]
 		for i, value := range row.Values {
@@ -84,7 +85,7 @@ func (f byteFormat) panels() func() panel {
 	}
 	return func() panel {
 		p := p
-		p.lines = matrix.Alloc[kernel.ByteLine](f.measure.Rows().Width)
+		p.lines = memory.Alloc[kernel.ByteLine](f.measure.Rows().Width)
 		return &p
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -20,14 +21,14 @@ func (f floatFormat) entryWork() float64 {
 
 func (f floatFormat) panels() func() panel {
 	m := f.measure
-	weights := matrix.Alloc[float32](m.Rows().Entries())
+	weights := perEntry[float32](f.source)
 	f.eachRow(func(x int32, row matrix.Row, start int64) {
 		for i, value := range row.Values {
 			weights[start+int64(i)] = m.Transform(value, &m.Profiles()[x], row.Index[i])
 		}
 	})
 	return func() panel {
-		return &floatPanel{f.set, m.Kind(), m.ReadsOverlap(), weights, matrix.Alloc[kernel.FloatLine](m.Rows().Width)}
+		return &floatPanel{f.set, m.Kind(), m.ReadsOverlap(), weights, memory.Alloc[kernel.FloatLine](m.Rows().Width)}
 	}
 }
 

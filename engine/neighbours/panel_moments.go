@@ -3,7 +3,7 @@ package neighbours
 import (
 	"slices"
 
-	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -21,7 +21,7 @@ func (momentFormat) lines() int { return 3 }
 func (f momentFormat) entryWork() float64 { return float64(f.measure.NumSums()) * f.slowdown() }
 
 func (f momentFormat) panels() func() panel {
-	weights, squares := f.weights(), matrix.Alloc[uint8](f.measure.Rows().Entries())
+	weights, squares := f.weights(), perEntry[uint8](f.source)
 	for i, weight := range weights {
 		squares[i] = weight * weight
 	}
@@ -29,7 +29,7 @@ func (f momentFormat) panels() func() panel {
 	return func() panel {
 		p := &momentPanel{byteFormat: f.byteFormat, run: kernel.ByteRun(f.largest), ones: ones, weights: weights, squares: squares}
 		for power := range p.powers {
-			p.powers[power] = matrix.Alloc[kernel.ByteLine](f.measure.Rows().Width)
+			p.powers[power] = memory.Alloc[kernel.ByteLine](f.measure.Rows().Width)
 		}
 		return p
 	}

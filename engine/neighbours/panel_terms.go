@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 )
@@ -26,7 +27,7 @@ func (f termFormat) entryWork() float64 { return 2 * float64(f.groups()) * f.slo
 
 func (f termFormat) panels() func() panel {
 	rows, levels := f.measure.Rows(), int32(len(f.table.levels))
-	picks := matrix.Alloc[int32](rows.Entries())
+	picks := perEntry[int32](f.source)
 	f.eachRow(func(_ int32, row matrix.Row, start int64) {
 		for i, c := range row.Index {
 			picks[start+int64(i)] = c*levels + int32(f.table.levelOf(row.Values[i]))
@@ -36,7 +37,7 @@ func (f termFormat) panels() func() panel {
 	return func() panel {
 		p := &termPanel{set: f.set, table: f.table, counts: f.measure.ReadsOverlap(), picks: picks, ones: ones}
 		for range f.groups() {
-			p.groups = append(p.groups, matrix.Alloc[kernel.FloatLine](int(levels)*rows.Width))
+			p.groups = append(p.groups, memory.Alloc[kernel.FloatLine](int(levels)*rows.Width))
 		}
 		return p
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -43,7 +44,7 @@ func farShare(bytes int) float64 { return max(0, 1-cacheBytes/float64(max(1, byt
 func (b *build) cheapestPlan() plan {
 	m, rows := b.measure, b.measure.Rows()
 	best := plan{scatterWork: b.scatterWork(len(b.order), totalUpdates(m.Columns()))}
-	if b.format == nil {
+	if b.format == nil || b.panelBytes() > memory.Room() {
 		return best
 	}
 	lanes, entries, sweepWork := b.format.lanes(), rows.Entries(), float64(len(b.order))*sharedRowWork

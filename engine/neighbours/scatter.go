@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
@@ -33,7 +34,7 @@ type scatter struct {
 }
 
 func newScatter(ix *index) *scatter {
-	return &scatter{index: ix, cells: matrix.Alloc[float64](ix.width * ix.paddedRows()), prefilter: ix.bound.prefilter()}
+	return &scatter{index: ix, cells: memory.Alloc[float64](ix.width * ix.paddedRows()), prefilter: ix.bound.prefilter()}
 }
 
 // prefetchAhead is the distance, in entries of a row, at which their data is prefetched.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -88,7 +89,7 @@ func (b *build) newSharedState(maxSizes []int32) *sharedState {
 	for rank := range ranks {
 		total += capacity(rank)
 	}
-	keys := matrix.Alloc[topk.Key](total)
+	keys := memory.Alloc[topk.Key](total)
 	for rank := range ranks {
 		n := capacity(rank)
 		if s.candidates[rank].Keys, keys = keys[:0:n], keys[n:]; !b.owns(rank) {
@@ -125,24 +126,24 @@ const hugeColumn = 100
 
 // shortRow is the size up to which a row's columns are copied in rank order.
 // Fetching them from all over the matrix would cost more than multiplying them.
+// From a file, that holds for every row.
 const shortRow = 128
 
 func (b *build) rankedRows(bound bound) []rankedRow {
 	rows, profiles := b.measure.Rows(), b.measure.Profiles()
-	short := 0
-	for _, x := range b.order {
-		short += one(rows.Size(x) <= shortRow) * rows.Size(x)
-	}
-	ranked, copied, start := make([]rankedRow, len(b.order)), matrix.Alloc[int32](short)[:0], int64(0)
+	ranked, start, firstCopied := make([]rankedRow, len(b.order)), int64(0), int64(0)
 	for rank, x := range b.order {
-		index := rows.Row(x).Index
-		if len(index) <= shortRow {
-			copied = append(copied, index...)
-			index = copied[len(copied)-len(index):]
+		ranked[rank] = rankedRow{entries{rows.Row(x).Index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
+		if start += int64(rows.Size(x)); rows.Size(x) > shortRow && !memory.Spilling() {
+			firstCopied = start
 		}
-		ranked[rank] = rankedRow{entries{index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
-		start += int64(len(index))
 	}
+	copied := memory.In[int32](&b.scope, int(start-firstCopied))
+	b.source().eachRow(func(x int32, row matrix.Row, start int64) {
+		if start >= firstCopied {
+			ranked[b.ranks[x]].index = append(copied[start-firstCopied:][:0], row.Index...)
+		}
+	})
 	return ranked
 }
 

@@ -2,7 +2,9 @@ package neighbours
 
 import (
 	"context"
+	"sync/atomic"
 
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
@@ -13,21 +15,35 @@ import (
 // sweep compares each row of the head with every row of a later rank, once, and
 // offers the pair to both. It returns the rows' candidates in rank order.
 func (b *build) sweep(ctx context.Context, maxSizes []int32, step progress.Step) ([]topk.Buffer, error) {
-	rows, lanes := b.measure.Rows(), b.format.lanes()
+	defer b.scope.Free()
+	rows, lanes, largestFirst := b.measure.Rows(), b.format.lanes(), b.favoursLargeRows()
 	shared, newPanel := b.newSharedState(maxSizes), b.format.panels()
-	panels, largestFirst := (b.plan.head+lanes-1)/lanes, b.favoursLargeRows()
-	err := parallel.Limited(ctx, panelWorkers(b.format.lines()*rows.Width, rows.Entries()), panels, 1, func() func(int) {
-		s := newSweeper(shared, b.set, lanes, newPanel())
-		return func(i int) {
-			if !largestFirst {
-				i = panels - 1 - i
+	panelsBefore := func(rank int) int { return (min(rank, b.plan.head) + lanes - 1) / lanes }
+	sweepers := make([]*sweeper, max(1, min(panelWorkers(b.format.lines()*rows.Width, rows.Entries()), panelsBefore(len(b.order)), memory.Room()/b.panelBytes())))
+	parallel.Run(len(sweepers), func(i int) { sweepers[i] = newSweeper(shared, b.set, lanes, newPanel()) })
+	for _, band := range b.source().bands() {
+		panels, last := panelsBefore(int(band.To)), shared.rows[band.To-1]
+		var started atomic.Int32
+		err := parallel.Limited(ctx, len(sweepers), panels, 1, func() func(int) {
+			s := sweepers[started.Add(1)-1]
+			return func(i int) {
+				if !largestFirst {
+					i = panels - 1 - i
+				}
+				s.sweep(i*lanes, band)
+				first := max(i*lanes, int(band.From))
+				step.Add(int64(panelWork(b.measure, b.format, int(band.To)-first, int(last.start-shared.rows[first].start)+len(last.index))))
 			}
-			start := i * lanes
-			s.sweep(start)
-			step.Add(int64(panelWork(b.measure, b.format, len(b.order)-start, rows.Entries()-int(shared.rows[start].start))))
+		})
+		if err != nil {
+			return nil, err
 		}
-	})
-	return shared.candidates, err
+	}
+	return shared.candidates, nil
+}
+
+func (b *build) panelBytes() int {
+	return lineBytes * b.format.lines() * max(1, b.measure.Rows().Width)
 }
 
 // favoursLargeRows guesses whether a row's best neighbours are the largest rows,
@@ -71,8 +87,9 @@ func newSweeper(shared *sharedState, set *kernel.Set, lanes int, p panel) *sweep
 	return s
 }
 
-// sweep compares the panel that begins at a rank with its own and all later rows.
-func (s *sweeper) sweep(start int) {
+// sweep compares the panel that begins at a rank with the later rows in a band, its own among them.
+// The seeds count as part of the panel's own band.
+func (s *sweeper) sweep(start int, band memory.Band) {
 	s.start, s.rejected.rank = start, len(s.rows)
 	members := s.rows[start:min(start+s.lanes, len(s.rows))]
 	for lane, y := range members {
@@ -82,19 +99,19 @@ func (s *sweeper) sweep(start int) {
 		s.prefilter.Threshold[lane], s.own[lane].Threshold = threshold.forPrefilter(), threshold.load()
 	}
 	s.rejected.prefilter.Size, s.rejected.prefilter.Scale = s.prefilter.Size, s.prefilter.Scale
-	next := start + 1
+	next, end := max(start+1, int(band.From)), int(band.To)
 	for _, rank := range s.seeds {
-		if rank >= next {
+		if rank >= next && band.Has(int32(start)) {
 			s.sweepRow(rank)
 		}
 	}
 	for i := range s.batches {
-		if b := &s.batches[i]; next < b.to {
-			s.sweepBatch(b, next)
+		if b := &s.batches[i]; next < min(b.to, end) {
+			s.sweepBatch(b, next, min(b.to, end))
 			next = b.to
 		}
 	}
-	for rank := next; rank < len(s.rows); rank++ {
+	for rank := next; rank < end; rank++ {
 		if !s.rows[rank].seed {
 			s.sweepRow(rank)
 		}
@@ -120,9 +137,9 @@ func (s *sweeper) sweepRow(rank int) {
 	}
 }
 
-func (s *sweeper) sweepBatch(b *batch, from int) {
+func (s *sweeper) sweepBatch(b *batch, from, to int) {
 	for block := range b.blocks {
-		for rank := from; rank < b.to; rank++ {
+		for rank := from; rank < to; rank++ {
 			if !s.needs(rank) {
 				continue
 			}

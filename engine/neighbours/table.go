@@ -1,6 +1,9 @@
 package neighbours
 
-import "kindred.dev/kindred/engine/matrix"
+import (
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
+)
 
 // Merge joins the tables of all of a build's shards.
 func Merge(shards []*matrix.CSR) *matrix.CSR {
@@ -40,7 +43,7 @@ func allocate(height int, size func(i int32) int) *matrix.CSR {
 		table.Offsets[i+1] = table.Offsets[i] + int64(size(i))
 	}
 	entries := int(table.Offsets[height])
-	table.Index, table.Values = matrix.Alloc[int32](entries), matrix.Alloc[float32](entries)
+	table.Index, table.Values = memory.Spillable[int32](entries), memory.Spillable[float32](entries)
 	return table
 }
 

@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/similarity"
 )
 
@@ -31,7 +32,7 @@ func (t *termTable) cache() {
 	for c := range int32(columns.Rows()) {
 		t.starts[c+1] = t.starts[c] + n*n*one(2*columns.Size(c) > n*n)
 	}
-	t.cached = matrix.Alloc[similarity.Term](t.starts[columns.Rows()])
+	t.cached = memory.Alloc[similarity.Term](t.starts[columns.Rows()])
 	columns.EachRow(func(c int32, _ matrix.Row) {
 		terms := t.cached[t.starts[c]:t.starts[c+1]]
 		if len(terms) == 0 {

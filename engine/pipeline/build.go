@@ -92,8 +92,8 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	o := p.options
 	manifest := &revision.Manifest{Summary: p.summary, Builder: o.Builder, Previous: o.Previous}
 	m, summary, err := p.read(ctx, manifest)
-	if err == nil && o.Observer != nil {
-		err = o.Observer.AfterRead(m, summary)
+	if err == nil {
+		err = o.expect(summary.Extent)
 	}
 	if err == nil && o.Tuning != nil {
 		err = p.tune(ctx, m, summary, manifest)
@@ -155,8 +155,7 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	defer timeStep(&manifest.Seconds.Read)()
 	o := p.options
 	reading := o.Data.Reading
-	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
-	reading.KeepRaw = o.TunesValues()
+	reading.KeepEvents, reading.KeepRaw, reading.Counted = o.keepsEvents(), o.TunesValues(), o.expect
 	var err error
 	if reading.Live, err = p.readLive(ctx); err != nil {
 		return nil, nil, err

@@ -10,8 +10,10 @@ import (
 	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/export"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sizing"
 	"kindred.dev/kindred/engine/store"
 	"kindred.dev/kindred/engine/tune"
 )
@@ -43,10 +45,11 @@ type Options struct {
 	Observer Observer `json:"-"`
 }
 
-// Observer sees the model, still without its table, between the steps of a build. Its error ends the build.
+// Observer follows a build between its steps. Its error ends the build.
 type Observer interface {
-	AfterRead(*model.Model, *dataset.Summary) error
-	// AfterEvaluation may add to the manifest.
+	// Sized is called once the rows are counted, and again once the catalogue's items are.
+	Sized(sizing.Needs) error
+	// AfterEvaluation sees the model, still without its table, and may add to the manifest.
 	AfterEvaluation(context.Context, *model.Model, *revision.Manifest) error
 }
 
@@ -63,6 +66,24 @@ type Data struct {
 type Catalog struct {
 	URI     string              `json:"uri"`
 	Reading catalogfile.Options `json:"reading,omitzero"`
+}
+
+func (o Options) keepsEvents() bool {
+	return o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
+}
+
+// Needs estimates what a build of some data takes.
+func (o Options) Needs(e dataset.Extent) sizing.Needs {
+	return sizing.Of(e, o.Settings, o.keepsEvents())
+}
+
+// expect has the process spill, if the build would not fit in its memory.
+func (o Options) expect(e dataset.Extent) error {
+	needs := o.Needs(e)
+	if memory.Expect(needs.Memory); o.Observer != nil {
+		return o.Observer.Sized(needs)
+	}
+	return nil
 }
 
 // Validate checks all that can be checked without the data.

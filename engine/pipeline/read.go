@@ -21,11 +21,12 @@ func Read(ctx context.Context, o Options) (*matrix.Interactions, *dataset.Summar
 	if err := cmp.Or(err, l.Missing); err != nil {
 		return nil, nil, err
 	}
+	o.Data.Reading.Counted = o.expect
 	return dataset.Read(ctx, l.Files, o.Data.Reading)
 }
 
 // Untrained joins a data set with the catalogue in some files, if o names one, as a model without a table.
-// It adds the catalogue's other items to r and to the summary's log.
+// It adds the catalogue's other items to r and to the summary.
 func (o Options) Untrained(ctx context.Context, r *matrix.Interactions, summary *dataset.Summary, catalogFiles []dataset.File) (m *model.Model, warnings []string, err error) {
 	m = &model.Model{Settings: o.Settings.WithDefaults(), Interactions: r, Rules: *summary.Rules, Log: summary.Log}
 	if o.Catalog == nil {
@@ -40,6 +41,7 @@ func (o Options) Untrained(ctx context.Context, r *matrix.Interactions, summary 
 	} else {
 		r.Widen(items)
 	}
+	summary.Extent.Items = int64(r.Items.Len())
 	return m, warnings, nil
 }
 

@@ -3,10 +3,13 @@ package pipeline
 import (
 	"context"
 
+	"kindred.dev/kindred/engine/dataset"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sizing"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -49,7 +52,7 @@ func Shard(ctx context.Context, out store.Store, shard revision.Shard, o Options
 		if stored, err := draft.HasShard(ctx, shard); stored || err != nil {
 			return err
 		}
-		data, err := draft.Open(ctx)
+		data, err := draft.OpenInteractions(ctx)
 		if err != nil {
 			return err
 		}
@@ -88,12 +91,20 @@ func Publish(ctx context.Context, out store.Store, shards int, o Options) (*revi
 	})
 }
 
+// tableMemory estimates what a draft's main table takes to build in memory.
+func tableMemory(m *revision.Manifest) int64 {
+	settings := m.Settings
+	settings.Ranking = model.SumRanking
+	return sizing.Of(dataset.Extent{Rows: int64(m.Counts.Interactions), Users: int64(m.Counts.Users), Items: int64(m.Counts.Items)}, settings, false).Memory
+}
+
 // withDraft runs a step. If the draft or its shards vanish because a duplicate Job has
 // published them, the step has succeeded all the same.
 func withDraft(ctx context.Context, out store.Store, o Options, step func(*revision.Draft) error) (*revision.Manifest, error) {
 	draft, err := revision.ReadDraft(ctx, out)
 	if err == nil {
 		draft.Manifest.Builder = o.Builder
+		memory.Expect(tableMemory(draft.Manifest))
 		if err = step(draft); err == nil {
 			return draft.Manifest, nil
 		}

@@ -56,6 +56,11 @@ func (d *Draft) Open(ctx context.Context) (*Revision, error) {
 	return open(ctx, d.store, d.Manifest, false)
 }
 
+// OpenInteractions maps only what a shard reads, which leaves out the log and the blend.
+func (d *Draft) OpenInteractions(ctx context.Context) (*Revision, error) {
+	return open(ctx, d.store, d.Manifest, false, usersPart, itemsPart, byUserPart, byItemPart, trendPart)
+}
+
 // part ties a shard to the data, the settings and the program that divided the
 // rows, so that one from another attempt is never merged with the rest.
 func (d *Draft) part(shard Shard) string {

@@ -58,7 +58,8 @@ func withManifest[T any](ctx context.Context, s store.Store, read func(*Manifest
 	return nil, err
 }
 
-func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool) (*Revision, error) {
+// open maps the parts that are named, or else all.
+func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool, parts ...string) (*Revision, error) {
 	m := new(model.Model)
 	decoders, err := manifest.decoders(s, m, withTable)
 	if err != nil {
@@ -67,7 +68,9 @@ func open(ctx context.Context, s store.Store, manifest *Manifest, withTable bool
 	r := &Revision{Manifest: manifest, Model: m}
 	group, ctx := errgroup.WithContext(ctx)
 	for object, decode := range decoders {
-		group.Go(func() error { return r.load(ctx, s, object, decode) })
+		if len(parts) == 0 || slices.Contains(parts, object.Part) {
+			group.Go(func() error { return r.load(ctx, s, object, decode) })
+		}
 	}
 	if err := group.Wait(); err != nil {
 		return nil, errors.Join(err, r.Close())

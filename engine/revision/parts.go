@@ -62,7 +62,7 @@ func (d *decoder) seen(users, items int) *matrix.Sets {
 
 func logArrays(l *events.Log) [][]byte {
 	if l.Ends != nil {
-		l = l.Filter(func(_, _ int32) bool { return true })
+		l = l.Compact()
 	}
 	return [][]byte{bytesOf(l.Offsets), bytesOf(l.Items), bytesOf(l.Values), bytesOf(l.Times), l.Kinds}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // Measure is a definition bound to one data set. It is safe for concurrent use.
@@ -46,7 +47,7 @@ func newMeasure(d *data, f formula, minOverlap, shrinkage float64) *Measure {
 	if minOverlap > 0 || shrinkage > 0 {
 		m.reach = SharedOnly
 	}
-	m.profiles = matrix.Alloc[Profile](d.rows.Rows())
+	m.profiles = memory.Alloc[Profile](d.rows.Rows())
 	d.rows.EachRow(func(i int32, row matrix.Row) { m.profile(&m.profiles[i], i, row) })
 	return m
 }

@@ -1,4 +1,4 @@
-// Package sizing estimates the memory that a model needs.
+// Package sizing estimates the memory and the disk that a build needs.
 package sizing
 
 import (
@@ -6,37 +6,31 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
-	"kindred.dev/kindred/engine/pipeline"
 )
 
-// BuildMemory is the peak of the largest step, with room for the program and its garbage.
-// The items of r include the catalogue's.
-func BuildMemory(r *matrix.Interactions, s *dataset.Summary, o pipeline.Options) int64 {
-	const program = 32 << 20
-	settings := o.Settings.WithDefaults()
-	peak := neighbours.Memory(r, settings.Mode, settings.K)
-	blends := settings.Ranking == model.BlendRanking
-	if blends || o.Evaluation != nil || o.Tuning != nil {
-		peak += logMemory(s)
-	}
-	if blends {
-		peak += blendMemory(r, settings)
-	}
-	return program + max(s.Memory, peak)*11/10
+// Needs is what a build takes, in bytes.
+type Needs struct {
+	// Memory is the peak of a build that spills nothing.
+	Memory int64
+	// LeastMemory is enough for one that spills, which then takes Disk as well.
+	LeastMemory, Disk int64
+	// Revision is the size of the result.
+	Revision int64
 }
 
-// FromReading is a rougher BuildMemory, for when all that is known is what the rows take while they are read.
-// Its ratios are those of a build of 20 million rows, and err on the high side for fewer.
-func FromReading(rowBytes int64, o pipeline.Options) int64 {
-	if o.Settings.WithDefaults().Ranking == model.BlendRanking {
-		return 256<<20 + 8*rowBytes
-	}
-	return 64<<20 + 5*rowBytes
-}
+// amount is the bytes of one step: those that must be in memory, and those that can spill.
+type amount struct{ resident, spillable int64 }
 
-// What a blend adds, in bytes. The amounts are fitted to the peak resident size of builds of 70,000 to
-// 20 million rows and of 100 to 90,000 items, so as to cover them all.
+// The amounts are fitted to the peaks of builds of 70,000 to 200 million rows and of 100
+// to a million items, so as to cover them all.
 const (
+	program = 32 << 20
+	// perID is for an id's place in the dictionary, and its rank.
+	perID = 100
+	// perLiveEvent is what a logged event takes until it has joined the rows.
+	perLiveEvent = 300
+	// perEntry is for the interactions, their transpose, and what the sweep copies of that.
+	perEntry = 2*matrix.EntryBytes + 2
 	// blendPerNeighbour is for the signals' tables, and for a declared one while the weights are fitted.
 	blendPerNeighbour = 16
 	// blendPerEntry is for the likes and the sequence that the tables are built from.
@@ -44,29 +38,40 @@ const (
 	// The fit's examples grow with the histories, until their number and their length reach their bounds.
 	examplesPerEntry = 2600
 	maxExamples      = 260 << 20
+	// mostBands is how many passes over the spilled arrays are still quick.
+	mostBands = 64
 )
 
-func blendMemory(r *matrix.Interactions, settings model.Settings) int64 {
-	items, entries, k := int64(r.Items.Len()), int64(r.ByUser.Entries()), int64(model.DefaultK)
-	if settings.Mode == matrix.ItemMode {
-		k = max(k, int64(settings.K))
-	} else {
-		k *= 3 // in item mode, the space to build a table of items in is already counted
+// Of estimates a build of some data, whose items include the catalogue's. It has room for the program and its garbage.
+func Of(e dataset.Extent, settings model.Settings, keepsEvents bool) Needs {
+	settings = settings.WithDefaults()
+	rows, columns := e.Items, e.Users
+	if settings.Mode == matrix.UserMode {
+		rows, columns = columns, rows
 	}
-	return blendPerNeighbour*items*min(k, 3*items) + blendPerEntry*entries + min(examplesPerEntry*entries, maxExamples)
+	reading := amount{24<<20 + perID*(e.Users+e.Items) + 3*e.IDBytes + perLiveEvent*e.LiveEvents, (matrix.EntryBytes + e.EventBytes/2) * e.Rows}
+	tables := amount{neighbours.Memory(int(rows), int(columns), int(e.Rows), settings.K), perEntry * e.Rows}
+	revision := e.IDBytes + 24*(e.Users+e.Items) + matrix.EntryBytes*(2*e.Rows+rows*min(rows, int64(settings.K)))
+	if keepsEvents {
+		reading.spillable = (2*matrix.EntryBytes + e.EventBytes/2) * e.Rows
+		tables.spillable += e.EventBytes * e.Rows
+	}
+	if settings.Ranking == model.BlendRanking {
+		signals := blendPerNeighbour * e.Items * min(signalK(settings), 3*e.Items)
+		tables.resident += signals + min(examplesPerEntry*e.Rows, maxExamples)
+		tables.spillable += blendPerEntry * e.Rows
+		revision += signals + e.EventBytes*e.Rows
+	}
+	withRoom := func(bytes int64) int64 { return program + bytes*11/10 }
+	n := Needs{Memory: withRoom(max(reading.resident+reading.spillable, tables.resident+tables.spillable)), Revision: revision}
+	n.Disk = withRoom(max(reading.spillable, tables.spillable))
+	n.LeastMemory = min(n.Memory, withRoom(max(reading.resident, tables.resident)+n.Disk/mostBands))
+	return n
 }
 
-// logMemory is the size of a data set's events.Log.
-func logMemory(s *dataset.Summary) int64 {
-	perEvent := int64(4)
-	if s.Columns.Value != "" {
-		perEvent += 4
+func signalK(settings model.Settings) int64 {
+	if settings.Mode == matrix.ItemMode {
+		return int64(max(model.DefaultK, settings.K))
 	}
-	if s.Rules.Newest > 0 {
-		perEvent += 8
-	}
-	if s.Rules.Kinds != nil {
-		perEvent++
-	}
-	return perEvent * s.Rows
+	return 3 * model.DefaultK // in item mode, the space to build a table of items in is already counted
 }

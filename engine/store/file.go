@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"kindred.dev/kindred/engine/memory"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 // A folder's own file is never mapped: whoever overwrote or truncated it would
 // change the bytes under their reader, or kill the process with SIGBUS.
 func Map(ctx context.Context, s Store, object Object) ([]byte, error) {
-	if _, local := s.(Folder); local {
+	if _, local := s.(Folder); local && !memory.Spilling() {
 		return copyToMemory(ctx, s, object)
 	}
 	file, err := localCopy(ctx, s, object)
@@ -40,7 +42,7 @@ func localCopy(ctx context.Context, s Store, object Object) (*os.File, error) {
 	if cache, ok := s.(Cache); ok {
 		return cache.file(ctx, object)
 	}
-	file, err := TempFile()
+	file, err := memory.TempFile()
 	if err != nil {
 		return nil, err
 	}
@@ -55,27 +57,27 @@ func download(ctx context.Context, s Store, object Object, file *os.File) error 
 }
 
 func copyToMemory(ctx context.Context, s Store, object Object) ([]byte, error) {
-	memory, err := mmap(-1, object, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	bytes, err := mmap(-1, object, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
 		return nil, err
 	}
-	preferHugePages(memory)
+	preferHugePages(bytes)
 	err = readRanges(ctx, s, object, func(offset, length int64, from io.Reader) error {
-		_, err := io.ReadFull(from, memory[offset:][:length])
+		_, err := io.ReadFull(from, bytes[offset:][:length])
 		return err
 	})
-	if err = cmp.Or(err, ctx.Err(), unix.Mprotect(memory, unix.PROT_READ)); err != nil {
-		return nil, errors.Join(err, unix.Munmap(memory))
+	if err = cmp.Or(err, ctx.Err(), unix.Mprotect(bytes, unix.PROT_READ)); err != nil {
+		return nil, errors.Join(err, unix.Munmap(bytes))
 	}
-	return memory, nil
+	return bytes, nil
 }
 
 func mmap(descriptor int, object Object, protection, flags int) ([]byte, error) {
-	memory, err := unix.Mmap(descriptor, 0, int(object.Size), protection, flags)
+	bytes, err := unix.Mmap(descriptor, 0, int(object.Size), protection, flags)
 	if err != nil {
 		return nil, fmt.Errorf("mapping the %d bytes of %s: %w", object.Size, object.Key, err)
 	}
-	return memory, nil
+	return bytes, nil
 }
 
 // readRanges reads a whole object as several ranges at once.
@@ -96,19 +98,10 @@ func readRanges(ctx context.Context, s Store, object Object, read func(offset, l
 	return group.Wait()
 }
 
-// TempFile returns an empty file without a name, which not even a crash leaves behind.
-func TempFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "kindred-")
-	if err != nil {
-		return nil, fmt.Errorf("%w: set TMPDIR to a writable folder", err)
-	}
-	return file, os.Remove(file.Name())
-}
-
 // Spool hands use all that write writes, by way of a temporary file. An upload
 // needs its size beforehand, and to be able to start again.
 func Spool(write func(io.Writer) error, use func(Content) error) error {
-	file, err := TempFile()
+	file, err := memory.TempFile()
 	if err != nil {
 		return err
 	}

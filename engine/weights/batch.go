@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/topk"
@@ -51,7 +52,7 @@ func splitBatches(regressions []regression, limit int) (batches [][]regression) 
 	for _, r := range regressions {
 		total, largest = total+r.cellsAt(len(r.members)), max(largest, r.cellsAt(len(r.members)))
 	}
-	cells := matrix.Alloc[float32](max(largest, min(total, limit)))
+	cells := memory.Alloc[float32](max(largest, min(total, limit)))
 	start, free := 0, cells
 	for i := range regressions {
 		r := &regressions[i]

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 )
@@ -77,7 +78,7 @@ func rankItems(r *matrix.Interactions) *rankedData {
 func (d *rankedData) renumber(byUser *matrix.CSR) *matrix.CSR {
 	ranked := &matrix.CSR{
 		Width: byUser.Width, Offsets: byUser.Offsets,
-		Index: matrix.Alloc[int32](byUser.Entries()), Values: matrix.Alloc[float32](byUser.Entries()),
+		Index: memory.Alloc[int32](byUser.Entries()), Values: memory.Alloc[float32](byUser.Entries()),
 	}
 	parts := parallel.Threads()
 	cuts, next := byUser.Split(parts), slices.Clone(byUser.Offsets)
@@ -109,7 +110,7 @@ type gram struct {
 func triangle(n int) int { return n * (n + 1) / 2 }
 
 func newGram(ctx context.Context, d *rankedData, damping float64) (*gram, error) {
-	g := &gram{rankedData: d, damping: damping, userWeights: userWeights(d.byUser, damping), cache: matrix.Alloc[float32](triangle(int(d.head)))}
+	g := &gram{rankedData: d, damping: damping, userWeights: userWeights(d.byUser, damping), cache: memory.Alloc[float32](triangle(int(d.head)))}
 	panels := int(d.dense / panelWidth)
 	step := progress.Start(ctx, "products", int64(panels)+1)
 	defer step.Done()

@@ -12,6 +12,7 @@ import (
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/progress"
 )
@@ -52,7 +53,7 @@ func (l *Learner) Learn(ctx context.Context, table *matrix.CSR, p Params, maxWor
 	}
 	learned := &matrix.CSR{
 		Width: table.Width, Offsets: table.Offsets,
-		Index: matrix.Alloc[int32](table.Entries()), Values: matrix.Alloc[float32](table.Entries()),
+		Index: memory.Alloc[int32](table.Entries()), Values: memory.Alloc[float32](table.Entries()),
 	}
 	regressions := l.ranked.regressions(table, learned)
 	batches := splitBatches(regressions, l.batchCells)

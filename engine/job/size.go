@@ -1,0 +1,36 @@
+package job
+
+import (
+	"errors"
+
+	"kindred.dev/kindred/api/task"
+	"kindred.dev/kindred/engine/memory"
+	"kindred.dev/kindred/engine/sizing"
+)
+
+// spillAbove is the memory past which a build would rather spill than ask for more, since few nodes have more to spare.
+const spillAbove = 6 << 30
+
+var errResize = errors.New("the build needs a larger pod")
+
+// Sized stops a build whose pod the operator would enlarge. It also leaves its estimates in
+// the termination message, where the operator finds them if the pod is killed.
+func (b *build) Sized(needs sizing.Needs) error {
+	b.wanted = task.Report{Revision: b.plan.Revision, MemoryNeeded: needs.LeastMemory}
+	if b.ResizeAbove > 0 {
+		b.wanted.MemoryNeeded = max(needs.LeastMemory, min(needs.Memory, spillAbove))
+	}
+	growsMemory := b.ResizeAbove > 0 && b.wanted.MemoryNeeded > b.ResizeAbove
+	if memory.Spilling() && (!growsMemory || needs.Memory > b.wanted.MemoryNeeded) {
+		b.wanted.DiskNeeded = needs.Disk
+	}
+	// Shards copy the new revision's data, and a comparison the served revision.
+	if b.Kind == task.Prepare || b.served != nil {
+		b.wanted.DiskNeeded += needs.Revision
+	}
+	_ = b.wanted.Write() // Without it, the operator doubles the limit.
+	if growsMemory || b.ResizeAboveDisk > 0 && b.wanted.DiskNeeded > b.ResizeAboveDisk {
+		return errResize
+	}
+	return nil
+}
