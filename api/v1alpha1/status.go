@@ -95,6 +95,10 @@ type Status struct {
 	// +optional
 	BuildMemory Quantity `json:"buildMemory,omitempty"`
 
+	// The ephemeral storage that builds request, where the data needs much and `build.resources` names none.
+	// +optional
+	BuildStorage Quantity `json:"buildStorage,omitempty"`
+
 	// The Job of the last build, which is kept for its logs.
 	// +optional
 	LastBuildJob string `json:"lastBuildJob,omitempty"`

@@ -3399,6 +3399,11 @@ spec:
                   a limit.
                 pattern: ^([0-9]{1,18}(\.[0-9]{0,9})?|\.[0-9]{1,9})([KMGTPE]i|[mkMGTPE]|e[0-9]{1,2})?$
                 x-kubernetes-int-or-string: true
+              buildStorage:
+                description: The ephemeral storage that builds request, where the
+                  data needs much and `build.resources` names none.
+                pattern: ^([0-9]{1,18}(\.[0-9]{0,9})?|\.[0-9]{1,9})([KMGTPE]i|[mkMGTPE]|e[0-9]{1,2})?$
+                x-kubernetes-int-or-string: true
               builtSpec:
                 description: A digest of the spec's build settings when a build last
                   succeeded.

@@ -19,8 +19,8 @@ type bucket struct {
 	data     data
 	dataGone bool
 	dataTime time.Time
-	// memory is what a build needs, in bytes.
-	memory int64
+	// memory and disk are what a build needs, in bytes.
+	memory, disk int64
 
 	stored map[string]*manifest
 	builds int
@@ -84,8 +84,8 @@ func (b *bucket) start(request task.Request, now time.Time) task.Report {
 			report.DamagedRevision, report.Damage = served.Revision, "its table is missing"
 		}
 		return report
-	case !b.intact(name) && request.ResizeAbove > 0 && b.memory > request.ResizeAbove:
-		return task.Report{MemoryNeeded: b.memory}
+	case !b.intact(name) && (request.ResizeAbove > 0 && b.memory > request.ResizeAbove || request.ResizeAboveDisk > 0 && b.disk > request.ResizeAboveDisk):
+		return task.Report{MemoryNeeded: b.memory, DiskNeeded: b.disk}
 	case request.Kind == task.Build || b.intact(name):
 		return b.build(name, request, now)
 	default:

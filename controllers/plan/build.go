@@ -70,7 +70,7 @@ func (p *planner) followBuild() {
 	work.Revision = cmp.Or(report.Revision, work.Revision)
 	switch {
 	case report.MemoryNeeded > 0:
-		p.resize(work, report.MemoryNeeded)
+		p.resize(work, report.MemoryNeeded, report.DiskNeeded)
 	case report.Info != nil && p.comparedWithAnother(report.Info):
 		work.Stored = true
 		p.run(work, p.firstBuildStep())
@@ -101,7 +101,7 @@ func (p *planner) followCheck(work *v1alpha1.TaskStatus, report task.Report) {
 		p.finishBuild(p.Status.LastBuildJob)
 	case report.Revision != work.Revision:
 		if work.Revision != "" {
-			p.Status.BuildMemory = "" // It was for the data of a failed build.
+			p.forgetSize() // It was for the data of a failed build.
 		}
 		p.Status.Build = p.newTask(p.firstBuildStep(), p.settings.buildHash)
 		p.Status.Build.Revision, p.Status.Build.Stored = report.Revision, report.Stored
@@ -126,7 +126,8 @@ func (p *planner) restartBuild() {
 	// If the spec is built, an edit was undone or changed only how a refresh is built. A check finds out what is still to do.
 	kind := task.CheckData
 	if !p.built() {
-		kind, p.Status.BuildMemory = p.firstBuildStep(), ""
+		kind = p.firstBuildStep()
+		p.forgetSize()
 	}
 	p.Status.Build = p.newTask(kind, p.settings.buildHash)
 }
@@ -196,10 +197,10 @@ func (p *planner) startBuild() {
 }
 
 // nextBuildStep starts a sharded build again from the top, since the data may have changed. Finished parts are reused.
-// A failed build that needed much memory is preceded by a check, since other data may need less.
+// A failed build that needed a large pod is preceded by a check, since other data may need less.
 func (p *planner) nextBuildStep(work *v1alpha1.TaskStatus) task.Kind {
-	shortOfMemory := work.State == v1alpha1.Failed && (work.FailedInputs != "" || p.Status.BuildMemory != "")
-	if task.Kind(work.Task) == task.CheckData || shortOfMemory {
+	wasLarge := work.State == v1alpha1.Failed && (work.FailedInputs != "" || p.Status.BuildMemory+p.Status.BuildStorage != "")
+	if task.Kind(work.Task) == task.CheckData || wasLarge {
 		return task.CheckData
 	}
 	return p.firstBuildStep()
@@ -223,5 +224,6 @@ func (p *planner) describeBuild(o *workload.JobOptions, work *v1alpha1.TaskStatu
 		if p.canResize() {
 			o.Request.ResizeAbove = o.Resources.Limits.Memory().Value()
 		}
+		o.Request.ResizeAboveDisk = p.storageBeforeResize()
 	}
 }

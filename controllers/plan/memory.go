@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -14,7 +15,7 @@ import (
 )
 
 func (p *planner) buildResources() corev1.ResourceRequirements {
-	return p.config.Pods.BuildResources(p.model, p.Status.BuildMemory)
+	return p.config.Pods.BuildResources(p.model, p.Status.BuildMemory, p.Status.BuildStorage)
 }
 
 func (p *planner) buildMemory() *resource.Quantity {
@@ -33,14 +34,36 @@ func (p *planner) canResize() bool {
 	return !workload.LimitsMemory(p.model.Spec.Build.Resources) && (!limited || p.buildMemory().Cmp(ceiling) < 0)
 }
 
+// storageBeforeResize is the ephemeral storage that the build may use before the operator would request
+// more, or 0 if the operator does not choose it, or may choose no more.
+func (p *planner) storageBeforeResize() int64 {
+	requests := p.buildResources().Requests
+	ceiling, limited := p.config.Pods.Build.Max[corev1.ResourceEphemeralStorage]
+	if workload.SetsStorage(p.model.Spec.Build.Resources) || limited && requests.StorageEphemeral().Cmp(ceiling) >= 0 {
+		return 0
+	}
+	return max(requests.StorageEphemeral().Value(), workload.UnrequestedStorage)
+}
+
+// forgetSize returns the build to the default resources.
+func (p *planner) forgetSize() { p.Status.BuildMemory, p.Status.BuildStorage = "", "" }
+
 // withHeadroom leaves room for an estimate's error, and for the data to grow.
 func withHeadroom(bytes int64) *resource.Quantity { return workload.Mebibytes(bytes + bytes/4) }
 
-// resize starts the build again with more memory. That is no failure, and the build keeps its slot.
-func (p *planner) resize(work *v1alpha1.TaskStatus, needed int64) {
-	p.Status.BuildMemory = v1alpha1.Quantity(withHeadroom(needed).String())
+// resize starts the build again with more memory or storage. That is no failure, and the build keeps its slot.
+func (p *planner) resize(work *v1alpha1.TaskStatus, memory, storage int64) {
+	var gets []string
+	if p.canResize() && memory > p.buildMemory().Value() {
+		p.Status.BuildMemory = v1alpha1.Quantity(withHeadroom(memory).String())
+		gets = append(gets, fmt.Sprint(p.buildMemory(), " of memory"))
+	}
+	if above := p.storageBeforeResize(); above > 0 && storage > above {
+		p.Status.BuildStorage = v1alpha1.Quantity(withHeadroom(storage).String())
+		gets = append(gets, string(p.Status.BuildStorage)+" of ephemeral storage")
+	}
 	p.run(work, p.firstBuildStep())
-	p.event(corev1.EventTypeNormal, ReasonResized, "the data needs more memory, so Job %s gets %v", work.Job, p.buildMemory())
+	p.event(corev1.EventTypeNormal, ReasonResized, "the data needs a larger pod, so Job %s gets %s", work.Job, cmp.Or(strings.Join(gets, " and "), "the model's new resources"))
 }
 
 // followOutOfMemory reports whether the build was killed at its memory limit. If so, it
@@ -65,7 +88,7 @@ func (p *planner) followOutOfMemory(work *v1alpha1.TaskStatus) bool {
 		needed = limit.Value() * 8 / 5 // The pod left no estimate, or a wrong one. With headroom, this doubles the limit.
 	}
 	if p.canResize() {
-		p.resize(work, needed)
+		p.resize(work, needed, 0)
 		return true
 	}
 	amount := withHeadroom(needed)

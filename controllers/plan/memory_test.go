@@ -54,6 +54,27 @@ func TestBuildIsSizedFromItsData(t *testing.T) {
 	w.wantBuildMemory("512Mi", "2Gi")
 }
 
+func TestBuildThatSpillsRequestsStorage(t *testing.T) {
+	w := newWorld(t, limitMemory("1Gi"))
+	wantStorage := func(want string) {
+		w.Helper()
+		got := w.job(task.Build).Spec.Template.Spec.Containers[0].Resources.Requests
+		w.check(got.StorageEphemeral().String() == want, "the build requests %v; want %s of storage", got, want)
+	}
+	wantStorage("0")
+	w.memory, w.disk = gibibyte/2, 8*gibibyte
+	w.finish(task.Build)
+	wantStorage("10304Mi")
+	w.wantBuildMemory("512Mi", "1Gi")
+	w.converge()
+	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonServing)
+
+	// The model's own amount stands, and the build does not stop to ask for another.
+	w.edit(func(s *spec) { s.K, s.Build.Resources.Limits["ephemeral-storage"] = 5, "2Gi" })
+	w.converge()
+	w.check(w.status().BuildStorage == "" && w.builds == 2, "after %d builds, the storage is %q", w.builds, w.status().BuildStorage)
+}
+
 func TestSizingStopsAtTheCeiling(t *testing.T) {
 	w := newWorld(t)
 	w.memory = 80 * gibibyte

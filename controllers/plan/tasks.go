@@ -146,7 +146,7 @@ func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 		Storage:        p.settings.storage,
 		ServiceAccount: p.model.Spec.ServiceAccountName,
 		Timeout:        30 * time.Minute,
-		Resources:      p.config.Pods.SmallJobResources(p.model),
+		Resources:      p.config.Pods.SmallJobResources(p.model, 0),
 	}
 	for _, entry := range p.Status.History {
 		if entry.Verdict == v1alpha1.Rejected {
@@ -161,6 +161,9 @@ func (p *planner) jobOptions(work *v1alpha1.TaskStatus) workload.JobOptions {
 			p.describeVerification(&o)
 		} else {
 			p.describeCanaryCheck(&o, work)
+		}
+		if entry := p.entry(o.Request.Revision); entry != nil {
+			o.Resources = p.config.Pods.SmallJobResources(p.model, entry.Bytes)
 		}
 	case task.Clean:
 		p.describeCleanup(&o)

@@ -15,6 +15,11 @@ const (
 	liveRequest, liveLimit = 192 * mebibyte, 512 * mebibyte
 	// smallJobMillicores caps the CPU of a Job that only lists, checks or deletes files.
 	smallJobMillicores = 500
+	// UnrequestedStorage is the ephemeral storage that a pod may use without a request. Some
+	// nodes, such as a rootless kind's, do not count their disk, and take no pod that requests any.
+	UnrequestedStorage = 256 * mebibyte
+	// logStorage is for a container's log, which counts as its storage too.
+	logStorage = 64 * mebibyte
 )
 
 // ResourcePolicy holds the default amounts of one kind of pod, and the most that a model can have.
@@ -32,9 +37,10 @@ func DefaultConfig() Config {
 
 // BuildResources returns the resources of a build's pods. Unless the model sets a memory limit, they
 // get the memory that the data needs, as a request too, so that they land on a node that has it.
-func (c Config) BuildResources(model *v1alpha1.RecommenderModel, needed v1alpha1.Quantity) corev1.ResourceRequirements {
-	policy := c.Build.clone()
-	if memory := needed.Value(); !LimitsMemory(model.Spec.Build.Resources) && memory.Cmp(*policy.Limits.Memory()) > 0 {
+func (c Config) BuildResources(model *v1alpha1.RecommenderModel, neededMemory, neededStorage v1alpha1.Quantity) corev1.ResourceRequirements {
+	policy, storage := c.Build.clone(), neededStorage.Value()
+	policy.requestStorage(storage.Value())
+	if memory := neededMemory.Value(); !LimitsMemory(model.Spec.Build.Resources) && memory.Cmp(*policy.Limits.Memory()) > 0 {
 		policy.Requests[corev1.ResourceMemory], policy.Limits[corev1.ResourceMemory] = memory, memory
 	}
 	return policy.apply(model.Spec.Build.Resources)
@@ -46,9 +52,15 @@ func LimitsMemory(given v1alpha1.Resources) bool {
 	return ok
 }
 
+// SetsStorage reports whether a model sets a request or a limit of ephemeral storage.
+func SetsStorage(given v1alpha1.Resources) bool {
+	return given.Requests[corev1.ResourceEphemeralStorage]+given.Limits[corev1.ResourceEphemeralStorage] != ""
+}
+
 // ServingResources returns the resources of the pods that serve a revision of the given size.
 func (c Config) ServingResources(model *v1alpha1.RecommenderModel, revisionBytes int64) corev1.ResourceRequirements {
 	policy := c.Serving.clone()
+	policy.requestStorage(revisionBytes)
 	for _, list := range []corev1.ResourceList{policy.Requests, policy.Limits} {
 		list[corev1.ResourceMemory] = *Mebibytes(list.Memory().Value() + revisionBytes)
 	}
@@ -60,7 +72,10 @@ func (c Config) ServingResources(model *v1alpha1.RecommenderModel, revisionBytes
 }
 
 // SmallJobResources are at most a serving pod's, for which a quota has room, or no rollout could add its one pod.
-func (c Config) SmallJobResources(model *v1alpha1.RecommenderModel) corev1.ResourceRequirements {
+// The Job may copy a revision of the given size.
+func (c Config) SmallJobResources(model *v1alpha1.RecommenderModel, revisionBytes int64) corev1.ResourceRequirements {
+	c.Serving = c.Serving.clone()
+	c.Serving.requestStorage(revisionBytes)
 	resources := c.ServingResources(model, 0)
 	capAt(resources, corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(smallJobMillicores, resource.DecimalSI)})
 	return resources
@@ -80,6 +95,20 @@ func cpuAndMemory(millicores, mebibytes int64) corev1.ResourceList {
 
 func (p ResourcePolicy) clone() ResourcePolicy {
 	return ResourcePolicy{maps.Clone(p.Requests), maps.Clone(p.Limits), p.Max}
+}
+
+// requestStorage raises a clone's default request of ephemeral storage to what some files take, and its limit with it.
+func (p ResourcePolicy) requestStorage(bytes int64) {
+	if bytes <= UnrequestedStorage {
+		return
+	}
+	amount := *Mebibytes(bytes + logStorage)
+	if amount.Cmp(*p.Requests.StorageEphemeral()) > 0 {
+		p.Requests[corev1.ResourceEphemeralStorage] = amount
+	}
+	if limit, limited := p.Limits[corev1.ResourceEphemeralStorage]; limited && amount.Cmp(limit) > 0 {
+		p.Limits[corev1.ResourceEphemeralStorage] = amount
+	}
 }
 
 // apply lays the given amounts over a clone's defaults. It always gives requests and limits of both CPU and

@@ -49,7 +49,7 @@ func TestBuildResources(t *testing.T) {
 	} {
 		model := newModel()
 		model.Spec.Build.Resources = c.given
-		if got := describe(config.BuildResources(model, c.needed)); got != want {
+		if got := describe(config.BuildResources(model, c.needed, "")); got != want {
 			t.Errorf("%v gives %s, want %s", c, got, want)
 		}
 	}
@@ -58,9 +58,24 @@ func TestBuildResources(t *testing.T) {
 func TestSmallJobsTakeLittleCPU(t *testing.T) {
 	model := newModel()
 	model.Spec.Serving.Resources.Requests = amounts{"cpu": "4"}
-	got := describe(config.SmallJobResources(newModel())) + "; " + describe(config.SmallJobResources(model))
+	got := describe(config.SmallJobResources(newModel(), 0)) + "; " + describe(config.SmallJobResources(model, 0))
 	if want := "20m 64Mi up to 500m 512Mi; 500m 64Mi up to 500m 512Mi"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestPodsRequestTheStorageThatTheirFilesTake(t *testing.T) {
+	model, limited := newModel(), newModel()
+	limited.Spec.Build.Resources.Limits = amounts{"ephemeral-storage": "1Gi"}
+	var got []string
+	for _, r := range []corev1.ResourceRequirements{
+		config.ServingResources(model, 100<<20), config.ServingResources(model, 1000<<20), config.SmallJobResources(model, 1000<<20),
+		config.SmallJobResources(model, 0), config.BuildResources(model, "", "10Gi"), config.BuildResources(limited, "", "10Gi"),
+	} {
+		got = append(got, r.Requests.StorageEphemeral().String())
+	}
+	if want := "[0 1064Mi 1064Mi 0 10304Mi 1Gi]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
 	}
 }
 

@@ -93,7 +93,7 @@ func TestSequenceTablesEqualTheirDefinition(t *testing.T) {
 func TestOccurrencesAreEvenlySampled(t *testing.T) {
 	s := make(sequence, 4*maxOccurrences)
 	s[5].item = 1
-	places := s.occurrences([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}}, memory.Band{To: int32(len([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}}))}, nil)
+	places := s.occurrences([]itemCounts{{events: int64(len(s) - 1)}, {events: 1}}, memory.Band{To: 2}, nil)
 	if first := places[0]; len(first) != maxOccurrences || first[0] > 4 || first[len(first)-1] != len(s)-1 || !slices.Equal(places[1], []int{5}) {
 		t.Errorf("got %d places from %d to %d, and %v", len(first), first[0], first[len(first)-1], places[1])
 	}
@@ -199,5 +199,41 @@ func TestGradientEqualsFiniteDifferences(t *testing.T) {
 	}
 	if moved < 30 {
 		t.Errorf("only %d weights matter to the examples", moved)
+	}
+}
+
+func TestExcerptGivesEachPlaceTheSameNeighbours(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	const items = 50
+	var s sequence
+	counts := make([]itemCounts, items)
+	for range 200 {
+		var h events.History
+		var liked []int32
+		for basket := range 1 + random.IntN(20) {
+			for range 1 + int(130*math.Pow(random.Float64(), 8)) {
+				item := random.Int32N(items)
+				liked, h.Items, h.Times = append(liked, int32(h.Len())), append(h.Items, item), append(h.Times, int64(1+basket))
+				counts[item].events++
+			}
+		}
+		slices.Reverse(liked)
+		s = s.addUser(&h, liked)
+	}
+	sums := func(s sequence, places []int) []float32 {
+		after, around := newAccumulator(items), newAccumulator(items)
+		for _, place := range places {
+			s.addNeighbours(place, after, around)
+		}
+		return append(after.sums, around.sums...)
+	}
+	e := &excerpt{}
+	for _, band := range []memory.Band{{From: 0, To: 1}, {From: 1, To: 9}, {From: 9, To: items}} {
+		want := s.occurrences(counts, band, nil)
+		for i, places := range s.occurrences(counts, band, e) {
+			if !slices.Equal(sums(e.steps, places), sums(s, want[i])) {
+				t.Errorf("item %d of %v has other neighbours in the excerpt", i, band)
+			}
+		}
 	}
 }

@@ -82,7 +82,7 @@ func (b *build) makeRevision(ctx context.Context) (task.Report, error) {
 		b.plan.Follow(b.served.manifest)
 		b.plan.ReuseTables(b.served.store)
 	}
-	if b.Kind == task.Prepare {
+	if b.guessSize(); b.Kind == task.Prepare {
 		manifest, err = b.plan.Prepare(ctx, out)
 	} else {
 		manifest, err = b.plan.Build(ctx, out)

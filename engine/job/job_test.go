@@ -18,6 +18,7 @@ import (
 	"kindred.dev/kindred/api/task"
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/job"
+	"kindred.dev/kindred/engine/memory/memorytest"
 	"kindred.dev/kindred/engine/pipeline"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
@@ -251,6 +252,22 @@ func TestBuildAsksForMoreMemory(t *testing.T) {
 		t.Fatalf("it reports %+v, and a kill would leave %s", report, left)
 	}
 	s.ResizeAbove = report.MemoryNeeded
+	s.serve()
+}
+
+func TestBuildThatSpillsAsksForDisk(t *testing.T) {
+	s := newShop(t)
+	s.ResizeAboveDisk = 1
+	if report := s.run(task.Build); report.Info == nil {
+		t.Fatalf("a build in memory reports %+v", report)
+	}
+	s.Spec.K = 7
+	memorytest.Spill(t, 1<<20)
+	report := s.run(task.Build)
+	if report.Info != nil || report.DiskNeeded <= s.ResizeAboveDisk {
+		t.Fatalf("it reports %+v", report)
+	}
+	s.ResizeAboveDisk = report.DiskNeeded
 	s.serve()
 }
 

@@ -13,13 +13,27 @@ const spillAbove = 6 << 30
 
 var errResize = errors.New("the build needs a larger pod")
 
-// Sized stops a build whose pod the operator would enlarge. It also leaves its estimates in
-// the termination message, where the operator finds them if the pod is killed.
-func (b *build) Sized(needs sizing.Needs) error {
-	b.wanted = task.Report{Revision: b.plan.Revision, MemoryNeeded: needs.LeastMemory}
-	if b.ResizeAbove > 0 {
-		b.wanted.MemoryNeeded = max(needs.LeastMemory, min(needs.Memory, spillAbove))
+// memoryFor returns the memory that the build would ask for.
+func (b *build) memoryFor(needs sizing.Needs) int64 {
+	if b.ResizeAbove == 0 {
+		return needs.LeastMemory
 	}
+	return max(needs.LeastMemory, min(needs.Memory, spillAbove))
+}
+
+// guessSize leaves an estimate in the termination message, where the operator finds it if the pod is killed.
+func (b *build) guessSize() {
+	var bytes int64
+	data, _ := b.plan.Files()
+	for _, file := range data {
+		bytes += file.Size
+	}
+	_ = task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(b.options.Needs(sizing.Guess(bytes)))}.Write() // Without it, the operator doubles the limit.
+}
+
+// Sized replaces the guess, and stops a build whose pod the operator would enlarge.
+func (b *build) Sized(needs sizing.Needs) error {
+	b.wanted = task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(needs)}
 	growsMemory := b.ResizeAbove > 0 && b.wanted.MemoryNeeded > b.ResizeAbove
 	if memory.Spilling() && (!growsMemory || needs.Memory > b.wanted.MemoryNeeded) {
 		b.wanted.DiskNeeded = needs.Disk
@@ -28,7 +42,7 @@ func (b *build) Sized(needs sizing.Needs) error {
 	if b.Kind == task.Prepare || b.served != nil {
 		b.wanted.DiskNeeded += needs.Revision
 	}
-	_ = b.wanted.Write() // Without it, the operator doubles the limit.
+	_ = b.wanted.Write() // The guess then stands.
 	if growsMemory || b.ResizeAboveDisk > 0 && b.wanted.DiskNeeded > b.ResizeAboveDisk {
 		return errResize
 	}

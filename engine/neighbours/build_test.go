@@ -13,6 +13,7 @@ import (
 
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory/memorytest"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
@@ -158,6 +159,12 @@ func TestEveryRouteToATableGivesTheSameBits(t *testing.T) {
 }
 
 func TestLongRowsMeetAPanelBlockByBlock(t *testing.T) {
+	t.Run("at once", testBlocks)
+	memorytest.Spill(t, 512<<10)
+	t.Run("in bands", testBlocks)
+}
+
+func testBlocks(t *testing.T) {
 	for kind, value := range valueKinds {
 		r := longTailed(3, 2500, 40, 30, value)
 		for _, name := range []string{"cosine", "jaccard", "pearson-corated", "singularity"} {
@@ -183,6 +190,12 @@ func TestLongRowsMeetAPanelBlockByBlock(t *testing.T) {
 }
 
 func TestTiesThroughABotGoToTheLeastIDs(t *testing.T) {
+	t.Run("at once", testTies)
+	memorytest.Spill(t, 64<<10)
+	t.Run("in bands", testTies)
+}
+
+func testTies(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	var entries []matrix.Rating
 	for item := range scanCells + 200 {

@@ -69,6 +69,12 @@ func Of(e dataset.Extent, settings model.Settings, keepsEvents bool) Needs {
 	return n
 }
 
+// Guess returns an extent, on the large side, for files of some size that have not been read.
+func Guess(fileBytes int64) dataset.Extent {
+	rows := fileBytes / 16
+	return dataset.Extent{Rows: rows, Users: rows / 8, Items: min(rows/100, 100_000), IDBytes: rows, EventBytes: 16}
+}
+
 func signalK(settings model.Settings) int64 {
 	if settings.Mode == matrix.ItemMode {
 		return int64(max(model.DefaultK, settings.K))
