@@ -42,7 +42,10 @@ func (m *CSR) Transpose() *CSR {
 	// One array at a time halves the places being written, which then fit the cache.
 	bands := memory.Bands(m.Width, func(column int32) int { return EntryBytes / 2 * t.Size(column) })
 	for _, band := range bands {
-		parallel.Run(parts, func(part int) { m.moveIndex(cuts[part], cuts[part+1], band, next[part], t.Index) })
+		first := t.Offsets[band.From]
+		memory.Fill(t.Index[first:t.Offsets[band.To]], func(into []int32) {
+			parallel.Run(parts, func(part int) { m.moveIndex(cuts[part], cuts[part+1], band, next[part], first, into) })
+		})
 	}
 	// Clicks and purchases are all 1, and then the values need not move.
 	if !slices.ContainsFunc(m.Values, func(value float32) bool { return value != 1 }) {
@@ -56,17 +59,20 @@ func (m *CSR) Transpose() *CSR {
 	next = append([][]int64{next[parts-1]}, next[:parts-1]...)
 	copy(next[0], t.Offsets)
 	for _, band := range bands {
-		parallel.Run(parts, func(part int) { m.moveValues(cuts[part], cuts[part+1], band, next[part], t.Values) })
+		first := t.Offsets[band.From]
+		memory.Fill(t.Values[first:t.Offsets[band.To]], func(into []float32) {
+			parallel.Run(parts, func(part int) { m.moveValues(cuts[part], cuts[part+1], band, next[part], first, into) })
+		})
 	}
 	return t
 }
 
-// moveIndex writes the numbers of some rows to the next places of their columns, within a band.
-func (m *CSR) moveIndex(from, to int32, band memory.Band, next []int64, index []int32) {
+// moveIndex writes the numbers of some rows to the next places of their columns, within a band that begins at first.
+func (m *CSR) moveIndex(from, to int32, band memory.Band, next []int64, first int64, index []int32) {
 	for i := from; i < to; i++ {
 		for _, column := range m.Row(i).Index {
 			if band.Has(column) {
-				index[next[column]] = i
+				index[next[column]-first] = i
 				next[column]++
 			}
 		}
@@ -74,7 +80,7 @@ func (m *CSR) moveIndex(from, to int32, band memory.Band, next []int64, index []
 }
 
 // moveValues is moveIndex for the values.
-func (m *CSR) moveValues(from, to int32, band memory.Band, next []int64, values []float32) {
+func (m *CSR) moveValues(from, to int32, band memory.Band, next []int64, first int64, values []float32) {
 	if from == to {
 		return
 	}
@@ -82,7 +88,7 @@ func (m *CSR) moveValues(from, to int32, band memory.Band, next []int64, values 
 	own := m.Values[start:end]
 	for e, column := range m.Index[start:end] {
 		if band.Has(column) {
-			values[next[column]] = own[e]
+			values[next[column]-first] = own[e]
 			next[column]++
 		}
 	}

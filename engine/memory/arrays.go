@@ -33,6 +33,19 @@ func Spillable[T any](n int) []T {
 // called. It then comes in small pages, and takes up memory only where it is written.
 func Scatter[T any](array []T) (done func()) { return preferSmallPages(bytesOf(array)) }
 
+// Fill lets fill write all of a band of a Spillable array, in any order. It stages that in memory,
+// since the kernel would write a file's page out again each time that it changed.
+func Fill[T any](band []T, fill func(into []T)) {
+	if !Spilling() {
+		fill(band)
+		return
+	}
+	staged := Alloc[T](len(band))
+	defer Free(staged)
+	fill(staged)
+	copy(band, staged)
+}
+
 // Clone returns a Spillable copy.
 func Clone[T any](array []T) []T {
 	return append(Spillable[T](len(array))[:0], array...)

@@ -85,9 +85,6 @@ type source struct {
 	scope        *memory.Scope
 }
 
-// perEntry returns an array with a place for each entry, which lasts as long as the sweep.
-func perEntry[T any](s source) []T { return memory.In[T](s.scope, s.measure.Rows().Entries()) }
-
 // bands cuts the ranks into runs whose entries fit in memory.
 func (s source) bands() []memory.Band {
 	return memory.Bands(len(s.order), func(rank int32) int { return matrix.EntryBytes * s.measure.Rows().Size(s.order[rank]) })
@@ -98,20 +95,24 @@ func (source) lines() int { return 1 }
 // slowdown is how much longer the loops take than with vector instructions.
 func (s source) slowdown() float64 { return float64(1 + 5*one(s.set == kernel.Portable)) }
 
-// eachRow visits every row with the start of its weights, from several threads.
-func (s source) eachRow(visit func(x int32, row matrix.Row, start int64)) {
-	rows := s.measure.Rows()
-	starts, start := make([]int64, rows.Rows()), int64(0)
-	for _, x := range s.order {
-		starts[x], start = start, start+int64(rows.Size(x))
+// perEntry returns an array with a place for each entry of the rows from a rank on, in rank order.
+// It lasts as long as the sweep. Several threads call fill, with a row and its places.
+func perEntry[T any](s source, first int32, fill func(x int32, row matrix.Row, into []T)) []T {
+	rows, starts := s.measure.Rows(), make([]int, len(s.order)+1)
+	for rank := int(first); rank < len(s.order); rank++ {
+		starts[rank+1] = starts[rank] + rows.Size(s.order[rank])
 	}
+	all := memory.In[T](s.scope, starts[len(s.order)])
 	for _, band := range s.bands() {
-		rows.EachRow(func(x int32, row matrix.Row) {
-			if row.Len() > 0 && band.Has(s.ranks[x]) {
-				visit(x, row, starts[x])
-			}
+		memory.Fill(all[starts[band.From]:starts[band.To]], func(into []T) {
+			rows.EachRow(func(x int32, row matrix.Row) {
+				if rank := s.ranks[x]; row.Len() > 0 && rank >= first && band.Has(rank) {
+					fill(x, row, into[starts[rank]-starts[band.From]:][:row.Len()])
+				}
+			})
 		})
 	}
+	return all
 }
 
 func clearLines[Line kernel.ByteLine | kernel.FloatLine](lines []Line, columns []int32) {

@@ -58,14 +58,12 @@ func scanQuarters(values []float32, least int32) (anyBits, most int32) {
 
 // weights returns all values in units.
 func (f byteFormat) weights() []uint8 {
-	weights, perUnit := perEntry[uint8](f.source), 1/f.unit
-	f.eachRow(func(_ int32, row matrix.Row, start int64) {
-		into := weights[start:][:row.Len()]
+	perUnit := 1 / f.unit
+	return perEntry(f.source, 0, func(_ int32, row matrix.Row, into []uint8) {
 		for i, value := range row.Values {
 			into[i] = uint8(int32(value * perUnit))
 		}
 	})
-	return weights
 }
 
 func (byteFormat) lanes() int { return kernel.ByteLanes }

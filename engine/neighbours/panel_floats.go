@@ -21,10 +21,9 @@ func (f floatFormat) entryWork() float64 {
 
 func (f floatFormat) panels() func() panel {
 	m := f.measure
-	weights := perEntry[float32](f.source)
-	f.eachRow(func(x int32, row matrix.Row, start int64) {
+	weights := perEntry(f.source, 0, func(x int32, row matrix.Row, into []float32) {
 		for i, value := range row.Values {
-			weights[start+int64(i)] = m.Transform(value, &m.Profiles()[x], row.Index[i])
+			into[i] = m.Transform(value, &m.Profiles()[x], row.Index[i])
 		}
 	})
 	return func() panel {

@@ -21,7 +21,7 @@ func (momentFormat) lines() int { return 3 }
 func (f momentFormat) entryWork() float64 { return float64(f.measure.NumSums()) * f.slowdown() }
 
 func (f momentFormat) panels() func() panel {
-	weights, squares := f.weights(), perEntry[uint8](f.source)
+	weights, squares := f.weights(), memory.In[uint8](f.scope, f.measure.Rows().Entries())
 	for i, weight := range weights {
 		squares[i] = weight * weight
 	}

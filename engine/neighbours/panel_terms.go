@@ -27,10 +27,9 @@ func (f termFormat) entryWork() float64 { return 2 * float64(f.groups()) * f.slo
 
 func (f termFormat) panels() func() panel {
 	rows, levels := f.measure.Rows(), int32(len(f.table.levels))
-	picks := perEntry[int32](f.source)
-	f.eachRow(func(_ int32, row matrix.Row, start int64) {
+	picks := perEntry(f.source, 0, func(_ int32, row matrix.Row, into []int32) {
 		for i, c := range row.Index {
-			picks[start+int64(i)] = c*levels + int32(f.table.levelOf(row.Values[i]))
+			into[i] = c*levels + int32(f.table.levelOf(row.Values[i]))
 		}
 	})
 	ones := slices.Repeat([]float32{1}, rows.Size(f.order[0]))

@@ -131,19 +131,20 @@ const shortRow = 128
 
 func (b *build) rankedRows(bound bound) []rankedRow {
 	rows, profiles := b.measure.Rows(), b.measure.Profiles()
-	ranked, start, firstCopied := make([]rankedRow, len(b.order)), int64(0), int64(0)
-	for rank, x := range b.order {
-		ranked[rank] = rankedRow{entries{rows.Row(x).Index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
-		if start += int64(rows.Size(x)); rows.Size(x) > shortRow && !memory.Spilling() {
-			firstCopied = start
-		}
+	firstCopied := slices.IndexFunc(b.order, func(x int32) bool { return rows.Size(x) <= shortRow || memory.Spilling() })
+	if firstCopied < 0 {
+		firstCopied = len(b.order)
 	}
-	copied := memory.In[int32](&b.scope, int(start-firstCopied))
-	b.source().eachRow(func(x int32, row matrix.Row, start int64) {
-		if start >= firstCopied {
-			ranked[b.ranks[x]].index = append(copied[start-firstCopied:][:0], row.Index...)
+	copied := perEntry(b.source(), int32(firstCopied), func(_ int32, row matrix.Row, into []int32) { copy(into, row.Index) })
+	ranked, start := make([]rankedRow, len(b.order)), int64(0)
+	for rank, x := range b.order {
+		index := rows.Row(x).Index
+		if rank >= firstCopied {
+			index, copied = copied[:len(index)], copied[len(index):]
 		}
-	})
+		ranked[rank] = rankedRow{entries{index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
+		start += int64(len(index))
+	}
 	return ranked
 }
 
