@@ -3,6 +3,7 @@ package search
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -12,9 +13,9 @@ var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø",
 
 // tokens returns the words and the punctuation marks of a text, each after a space, in lower case and
 // without accents. An opening bracket comes after nameEnd, so that "Her (2013)" is also named "Her".
-func tokens(text string) string {
-	var out strings.Builder
-	out.Grow(len(text) + 8)
+func tokens(text string) string { return string(appendTokens(nil, text)) }
+
+func appendTokens(out []byte, text string) []byte {
 	inWord := false
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		text = plainLetters.Replace(strings.ToLower(norm.NFKD.String(text)))
@@ -26,15 +27,14 @@ func tokens(text string) string {
 			inWord = false
 		default:
 			if r == '(' {
-				out.WriteString(nameEnd)
+				out = append(out, nameEnd...)
 			}
 			letter := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 			if !letter || !inWord {
-				out.WriteByte(' ')
+				out = append(out, ' ')
 			}
-			out.WriteRune(r)
-			inWord = letter
+			out, inWord = utf8.AppendRune(out, r), letter
 		}
 	}
-	return out.String()
+	return out
 }

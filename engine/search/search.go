@@ -3,8 +3,8 @@ package search
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -21,60 +21,104 @@ const (
 // These surround each name in an index. No token holds white space.
 const nameStart, nameEnd = "\n", " \t"
 
-// Index holds the tokens of all names back to back, so that a search of any kind is a
-// few calls of strings.Index.
+const (
+	// A block of items has one signature, and a group has the 64 blocks whose bits fill a word.
+	blockItems = 8
+	groupItems = 64 * blockItems
+	// A signature has 1<<signatureBits bits, about four for each n-gram of a block.
+	signatureBits = 10
+	gramBytes     = 4
+)
+
+// Index holds the tokens of all names back to back, and a bit-sliced signature file, which tells
+// the few blocks of that text that a search must read.
 type Index struct {
 	text string
 	// starts holds where each item starts, and then their end.
 	starts []int
+	// groups has, for each hash of an n-gram, a bit for each block that holds one.
+	groups [][1 << signatureBits]uint64
 }
 
 // NewIndex indexes the two names of each of count items.
 func NewIndex(count int, names func(i int) (id, title string)) *Index {
-	var all strings.Builder
-	starts := make([]int, 1, count+1)
+	x := &Index{starts: make([]int, count+1), groups: make([][1 << signatureBits]uint64, (count+groupItems-1)/groupItems)}
+	var all []byte
 	for i := range count {
 		id, title := names(i)
-		all.WriteString(nameStart + tokens(id) + nameEnd + nameStart + tokens(title) + nameEnd)
-		starts = append(starts, all.Len())
+		for _, name := range [...]string{id, title} {
+			all = append(appendTokens(append(all, nameStart...), name), nameEnd...)
+		}
+		x.starts[i+1] = len(all)
 	}
-	return &Index{all.String(), starts}
-}
-
-// Matches yields the numbers of the items that fit query, in order. All fit an empty one.
-func (x *Index) Matches(query string, match Match) iter.Seq[int] {
-	// The scan looks for bare words, since strings.Index is much slower when its first byte is as common as a space.
-	var words, required []string
-	for _, word := range slices.Compact(slices.Sorted(strings.FieldsSeq(query))) {
-		if words = append(words, strings.TrimSpace(tokens(word))); match == WholeWords {
-			required = append(required, tokens(word)+" ")
+	x.text = string(all)
+	for i := range count {
+		group, block := &x.groups[i/groupItems], uint64(1)<<(i/blockItems%64)
+		for hash := range grams(x.text[x.starts[i]:x.starts[i+1]]) {
+			group[hash] |= block
 		}
 	}
-	if match == WholeName && len(words) > 0 {
-		required = []string{nameStart + tokens(query) + nameEnd}
-	}
-	return func(yield func(int) bool) {
-		for i := x.next(0, words); i < len(x.starts)-1; i = x.next(i+1, words) {
-			lacks := func(text string) bool { return !strings.Contains(x.text[x.starts[i]:x.starts[i+1]], text) }
-			if !slices.ContainsFunc(required, lacks) && !yield(i) {
+	return x
+}
+
+// grams yields the hash of each n-gram of a text.
+func grams(text string) iter.Seq[uint32] {
+	const goldenRatio = 0x9E3779B1
+	return func(yield func(uint32) bool) {
+		var gram uint32
+		for i := range len(text) {
+			if gram = gram<<8 | uint32(text[i]); i+1 >= gramBytes && !yield(gram*goldenRatio>>(32-signatureBits)) {
 				return
 			}
 		}
 	}
 }
 
-// next returns the first item from i on that holds every word, or the number of items.
-// It is a leapfrog join: each word in turn skips to the next item that holds it, until all agree.
-func (x *Index) next(i int, words []string) int {
-	for agreed, turn := 0, 0; agreed < len(words); turn++ {
-		at := strings.Index(x.text[x.starts[i]:], words[turn%len(words)])
-		if at < 0 {
-			return len(x.starts) - 1
-		}
-		if at += x.starts[i]; at >= x.starts[i+1] {
-			i, agreed = sort.SearchInts(x.starts, at+1)-1, 0
-		}
-		agreed++
+// Matches yields the numbers of the items that fit query, in order. All fit an empty one.
+func (x *Index) Matches(query string, match Match) iter.Seq[int] {
+	required := requiredTexts(query, match)
+	var hashes []uint32
+	for _, text := range required {
+		hashes = slices.AppendSeq(hashes, grams(text))
 	}
-	return i
+	holdsAll := func(from, to int) bool {
+		text := x.text[x.starts[from]:x.starts[to]]
+		return !slices.ContainsFunc(required, func(part string) bool { return !strings.Contains(text, part) })
+	}
+	return func(yield func(int) bool) {
+		count := len(x.starts) - 1
+		for g := range x.groups {
+			blocks := ^uint64(0)
+			for h := 0; h < len(hashes) && blocks != 0; h++ {
+				blocks &= x.groups[g][hashes[h]]
+			}
+			for ; blocks != 0; blocks &= blocks - 1 {
+				from := min(count, g*groupItems+bits.TrailingZeros64(blocks)*blockItems)
+				to := min(count, from+blockItems)
+				if !holdsAll(from, to) {
+					continue
+				}
+				for i := from; i < to; i++ {
+					if holdsAll(i, i+1) && !yield(i) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// requiredTexts returns what an item's part of the index must hold. The bare words come
+// first, since strings.Contains is much slower when its first byte is as common as a space.
+func requiredTexts(query string, match Match) []string {
+	var words, delimited []string
+	for _, word := range slices.Compact(slices.Sorted(strings.FieldsSeq(query))) {
+		if words = append(words, strings.TrimSpace(tokens(word))); match == WholeWords {
+			delimited = append(delimited, tokens(word)+" ")
+		}
+	}
+	if match == WholeName && len(words) > 0 {
+		delimited = []string{nameStart + tokens(query) + nameEnd}
+	}
+	return append(words, delimited...)
 }

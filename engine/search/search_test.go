@@ -1,8 +1,10 @@
 package search
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -35,6 +37,42 @@ func TestMatches(t *testing.T) {
 	}
 	if got := slices.Collect(x.Matches(" ", WholeName)); len(got) != len(titles) {
 		t.Errorf("an empty query matches only %v", got)
+	}
+}
+
+func TestSignaturesLoseNoMatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	phrase := func(words int) (text string) {
+		for range words {
+			text += strconv.FormatInt(random.Int64N(4<<random.IntN(12)), 4) + " "
+		}
+		return text
+	}
+	titles := make([]string, 2*groupItems+blockItems+3)
+	for i := range titles {
+		titles[i] = phrase(1 + random.IntN(3))
+	}
+	x := NewIndex(len(titles), func(i int) (string, string) { return "id", titles[i] })
+	for range 200 {
+		query := phrase(1 + random.IntN(2))
+		var want [3][]int
+		for i, title := range titles {
+			fits := [3]bool{title == query, true, true}
+			for word := range strings.FieldsSeq(query) {
+				fits[WholeWords] = fits[WholeWords] && slices.Contains(strings.Fields(title), word)
+				fits[PartsOfWords] = fits[PartsOfWords] && strings.Contains(title, word)
+			}
+			for match, fit := range fits {
+				if fit {
+					want[match] = append(want[match], i)
+				}
+			}
+		}
+		for match, want := range want {
+			if got := slices.Collect(x.Matches(query, Match(match))); !slices.Equal(got, want) {
+				t.Fatalf("%q, match %d: got %v, want %v", query, match, got, want)
+			}
+		}
 	}
 }
 
