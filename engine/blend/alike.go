@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"slices"
 
 	"kindred.dev/kindred/engine/catalog"
@@ -21,7 +22,7 @@ const alikeWork, candidatesPerPlace = 5e7, 5
 func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wanted func(item int32) bool, k int) (*matrix.CSR, error) {
 	terms := weighTerms(termsOf(c, len(counts)))
 	isNew := NewItems(len(counts), func(item int32) int { return int(counts[item].users) })
-	champions := [2]*matrix.CSR{championLists(terms, counts, isNew, false), championLists(terms, counts, isNew, true)}
+	champions := championLists(terms, counts, isNew, wanted)
 	budget := max(candidatesPerPlace*k, alikeWork/max(1, 2*len(counts)))
 	// Items with the same terms tie, and the more popular should come first.
 	tieBreak := make([]float32, len(counts))
@@ -38,15 +39,16 @@ func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wa
 			for e, term := range own.Index {
 				dense[term] = own.Values[e]
 			}
-			for _, lists := range champions {
+			for kind := range int32(2) {
 				left := budget
 				for _, term := range own.Index {
-					others := lists.Row(term).Index
+					others := champions.Row(2*term + kind).Index
 					for _, other := range others[:min(len(others), left)] {
 						found.add(other, 1)
 					}
 					left -= min(len(others), left)
 				}
+				runtime.KeepAlive(prefetch(terms, tieBreak, found.touched()))
 				best := found.best(item, k, func(other int32, _ float32) float32 {
 					row := terms.Row(other)
 					var cosine float64
@@ -67,35 +69,57 @@ func alikeTable(ctx context.Context, c *catalog.Catalog, counts []itemCounts, wa
 	})
 }
 
+// prefetch reads the first term of some items. With no branch to mispredict, their cache misses overlap.
+func prefetch(terms *matrix.CSR, tieBreak []float32, items []int32) (sum float32) {
+	for _, item := range items {
+		first := terms.Offsets[item]
+		sum += float32(terms.Index[first]) + terms.Values[first] + tieBreak[item]
+	}
+	return sum
+}
+
 // NewItems says which items have few or no users: at most 5, and at most a quarter as
 // many as the median item that has any.
 func NewItems(items int, users func(item int32) int) []bool {
-	var sold []int
+	const mostUsers, share = 5, 4
+	var histogram [mostUsers*share + 1]int
 	for item := range int32(items) {
-		if n := users(item); n > 0 {
-			sold = append(sold, n)
-		}
+		histogram[min(users(item), len(histogram)-1)]++
 	}
-	few := 0
-	if slices.Sort(sold); len(sold) > 0 {
-		few = min(5, sold[len(sold)/2]/4)
+	median, sold := 0, items-histogram[0]
+	for below := 0; sold > 0 && below <= sold/2; below += histogram[median] {
+		median++
 	}
 	isNew := make([]bool, items)
 	for item := range isNew {
-		isNew[item] = users(int32(item)) <= few
+		isNew[item] = users(int32(item)) <= median/share
 	}
 	return isNew
 }
 
-// championLists returns each term's new or established items, by its weight in them and then by their users.
-func championLists(terms *matrix.CSR, counts []itemCounts, isNew []bool, ofNew bool) *matrix.CSR {
-	some := &matrix.CSR{Width: terms.Width}
+// championLists has a term's established items in row 2 × term and its new ones in the next, by its weight
+// in them and then by their users. The rows are empty unless a wanted item has the term.
+func championLists(terms *matrix.CSR, counts []itemCounts, isNew []bool, wanted func(item int32) bool) *matrix.CSR {
+	needed := make([]bool, terms.Width)
 	for item := range int32(terms.Rows()) {
-		if isNew[item] == ofNew {
-			some.Append(terms.Row(item))
-		} else {
-			some.Append(matrix.Row{})
+		if wanted(item) {
+			for _, term := range terms.Row(item).Index {
+				needed[term] = true
+			}
 		}
+	}
+	some := &matrix.CSR{Width: 2 * terms.Width, Offsets: make([]int64, terms.Rows()+1)}
+	for item := range int32(terms.Rows()) {
+		row, kind := terms.Row(item), int32(0)
+		if isNew[item] {
+			kind = 1
+		}
+		for e, term := range row.Index {
+			if needed[term] {
+				some.Index, some.Values = append(some.Index, 2*term+kind), append(some.Values, row.Values[e])
+			}
+		}
+		some.Offsets[item+1] = int64(len(some.Index))
 	}
 	type posting struct {
 		item   int32
@@ -108,7 +132,10 @@ func championLists(terms *matrix.CSR, counts []itemCounts, isNew []bool, ofNew b
 			postings[e] = posting{item, row.Values[e]}
 		}
 		slices.SortFunc(postings, func(a, b posting) int {
-			return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(counts[b.item].users, counts[a.item].users), cmp.Compare(a.item, b.item))
+			if a.weight != b.weight {
+				return cmp.Compare(b.weight, a.weight)
+			}
+			return cmp.Or(cmp.Compare(counts[b.item].users, counts[a.item].users), cmp.Compare(a.item, b.item))
 		})
 		for e, p := range postings {
 			row.Index[e], row.Values[e] = p.item, p.weight

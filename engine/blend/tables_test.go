@@ -135,7 +135,7 @@ func TestWordsOfTitles(t *testing.T) {
 		"Les Misérables":     {"les", "misérables"},
 		"赤い傘 L":              {"赤い", "い傘", "l"},
 	} {
-		if got := wordsOf(title); !slices.Equal(got, want) {
+		if got := appendWords(nil, title); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", title, got, want)
 		}
 	}

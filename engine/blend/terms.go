@@ -1,59 +1,89 @@
 package blend
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"kindred.dev/kindred/engine/catalog"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 )
 
 // maxTerms bounds the terms of an item.
 const maxTerms = 64
 
-// termsOf returns the terms of each item: its attributes' values, and the words of its title.
-func termsOf(c *catalog.Catalog, items int) (terms [][]int32, count int) {
-	terms = make([][]int32, items)
+// termsOf returns the terms of each item: its attributes' values, and the words of its title. They are numbered below count.
+func termsOf(c *catalog.Catalog, items int) (terms matrix.Sets, count int) {
+	// Each value of a field is one term, numbered from the field's first, but a title is its words.
+	firsts, entries := make([]int32, len(c.Fields)), 0
+	var titles matrix.Sets
 	for i := range c.Fields {
 		field := &c.Fields[i]
-		ofValue, words := make([][]int32, field.Values.Len()), map[string]int32{}
-		for code := range ofValue {
-			parts := []string{field.Values.At(int32(code))}
-			if field.Name == catalog.Title {
-				parts = wordsOf(parts[0])
+		if firsts[i] = int32(count); field.Name == catalog.Title {
+			titles, count = titleWords(field.Values, count)
+			for _, code := range field.Codes {
+				entries += len(titles.Row(code))
 			}
-			for _, word := range parts {
-				if _, known := words[word]; !known {
-					words[word] = int32(count)
-					count++
-				}
-				ofValue[code] = append(ofValue[code], words[word])
-			}
-		}
-		for item := range terms {
-			for _, code := range field.Of(int32(item)) {
-				terms[item] = append(terms[item], ofValue[code]...)
-			}
+		} else {
+			count, entries = count+field.Values.Len(), entries+len(field.Codes)
 		}
 	}
-	for item, own := range terms {
+	terms = matrix.Sets{Offsets: memory.Alloc[int64](items + 1), Index: memory.Alloc[int32](entries)[:0]}
+	var own []int32
+	for item := range int32(items) {
+		own = own[:0]
+		for i := range c.Fields {
+			field := &c.Fields[i]
+			for _, code := range field.Of(item) {
+				if field.Name == catalog.Title {
+					own = append(own, titles.Row(code)...)
+				} else {
+					own = append(own, firsts[i]+code)
+				}
+			}
+		}
 		slices.Sort(own)
-		terms[item] = slices.Compact(own)
+		terms.Index = append(terms.Index, slices.Compact(own)...)
+		terms.Offsets[item+1] = int64(len(terms.Index))
 	}
 	return terms, count
 }
 
-// wordsOf splits a title. Scripts that put no space between words give each pair of characters.
-func wordsOf(title string) (words []string) {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
-		runes := []rune(word)
-		if len(runes) < 3 || !slices.ContainsFunc(runes, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }) {
+// titleWords returns the words of each title as terms, numbered from first up to end.
+func titleWords(titles matrix.IDs, first int) (terms matrix.Sets, end int) {
+	terms.Offsets = make([]int64, titles.Len()+1)
+	numbers := map[string]int32{}
+	var words []string
+	for code := range int32(titles.Len()) {
+		words = appendWords(words[:0], titles.At(code))
+		for _, word := range words {
+			term, known := numbers[word]
+			if !known {
+				term = int32(first + len(numbers))
+				numbers[word] = term
+			}
+			terms.Index = append(terms.Index, term)
+		}
+		terms.Offsets[code+1] = int64(len(terms.Index))
+	}
+	return terms, first + len(numbers)
+}
+
+// appendWords splits a title. Scripts that put no space between words give each pair of characters.
+func appendWords(words []string, title string) []string {
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) }
+	unspaced := func(r rune) bool {
+		return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(title), separates) {
+		if !strings.ContainsFunc(word, unspaced) || utf8.RuneCountInString(word) < 3 {
 			words = append(words, word)
 			continue
 		}
+		runes := []rune(word)
 		for i := range runes[1:] {
 			words = append(words, string(runes[i:i+2]))
 		}
@@ -61,30 +91,37 @@ func wordsOf(title string) (words []string) {
 	return words
 }
 
-// weighTerms returns each item's terms, the rarest first, weighted by inverse document
-// frequency and scaled to length 1. A term of a single item links it to nothing, and is left out.
-func weighTerms(terms [][]int32, count int) *matrix.CSR {
-	frequency := make([]int, count)
-	for _, own := range terms {
-		for _, term := range own {
-			frequency[term]++
-		}
+// weighTerms returns each item's terms, the rarest first, weighted by inverse document frequency and
+// scaled to length 1. A term of a single item links it to nothing, and is left out. It takes the memory of terms.
+func weighTerms(terms matrix.Sets, count int) *matrix.CSR {
+	frequency, idf := make([]int32, count), make([]float32, count)
+	for _, term := range terms.Index {
+		frequency[term]++
 	}
-	m := &matrix.CSR{Width: count}
-	var values []float32
-	for _, own := range terms {
-		own = slices.DeleteFunc(own, func(term int32) bool { return frequency[term] < 2 })
-		slices.SortStableFunc(own, func(a, b int32) int { return cmp.Compare(frequency[a], frequency[b]) })
-		own, values = own[:min(len(own), maxTerms)], values[:0]
+	for term, items := range frequency {
+		idf[term] = log32(float64(len(terms.Offsets)) / float64(items))
+	}
+	m := &matrix.CSR{Width: count, Offsets: terms.Offsets, Index: terms.Index[:0], Values: memory.Alloc[float32](len(terms.Index))[:0]}
+	var byFrequency []int64
+	start := int64(0)
+	for item, end := range terms.Offsets[1:] {
+		byFrequency = byFrequency[:0]
+		for _, term := range terms.Index[start:end] {
+			if frequency[term] >= 2 {
+				byFrequency = append(byFrequency, int64(frequency[term])<<32|int64(term))
+			}
+		}
+		slices.Sort(byFrequency)
+		kept := byFrequency[:min(len(byFrequency), maxTerms)]
 		var squares float64
-		for _, term := range own {
-			idf := log32(float64(len(terms)+1) / float64(frequency[term]))
-			values, squares = append(values, idf), squares+float64(idf)*float64(idf)
+		for _, key := range kept {
+			squares += float64(idf[int32(key)]) * float64(idf[int32(key)])
 		}
-		for i := range values {
-			values[i] /= float32(math.Sqrt(squares))
+		length := float32(math.Sqrt(squares))
+		for _, key := range kept {
+			m.Index, m.Values = append(m.Index, int32(key)), append(m.Values, idf[int32(key)]/length)
 		}
-		m.Append(matrix.Row{Index: own, Values: values})
+		start, m.Offsets[item+1] = end, int64(len(m.Index))
 	}
 	return m
 }
