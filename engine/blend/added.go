@@ -37,6 +37,17 @@ func (m *Model) Padded(byItem *matrix.CSR) *Model {
 	return &padded
 }
 
+// Padded returns the ranker of m, which is r's model with unsold items added. Those change no table's unit.
+func (r *Ranker) Padded(m *Model) *Ranker {
+	items, main := len(m.Items), r.main
+	if main.ByItem != nil {
+		main.ByItem, main.Users = main.ByItem.Padded(items, items), main.Users.Padded(items, main.Users.Width)
+	}
+	padded := newUnscaledRanker(m, r.rules, main)
+	padded.inverseUnits = r.inverseUnits
+	return padded
+}
+
 // MoreAlike returns what the Alike table lacks of the items that were described after it was
 // built: their own rows, and their entries in the rows of others. Those must be in ascending order.
 func MoreAlike(ctx context.Context, c *catalog.Catalog, byItem *matrix.CSR, described []int32) (*matrix.CSR, error) {

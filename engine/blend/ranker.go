@@ -2,7 +2,6 @@ package blend
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"kindred.dev/kindred/engine/events"
@@ -49,14 +48,19 @@ type itemWeights struct {
 
 // NewRanker returns the ranker of a model that was built under some rules.
 func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
-	r := &Ranker{model: m, rules: rules, main: main}
-	copy(r.tables[:], m.Tables[:])
-	r.tables[Main] = main.ByItem
+	r := newUnscaledRanker(m, rules, main)
 	for signal, table := range r.tables {
 		if r.inverseUnits[signal] = 1; table != nil {
 			r.inverseUnits[signal] /= unitOf(table, func(item int32) float64 { return math.Exp(float64(m.Items[item][itemUsers])) })
 		}
 	}
+	return r
+}
+
+func newUnscaledRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
+	r := &Ranker{model: m, rules: rules, main: main}
+	copy(r.tables[:], m.Tables[:])
+	r.tables[Main] = main.ByItem
 	for i := range r.itemWeights {
 		r.itemWeights[i] = sync.OnceValue(func() *itemWeights { return newItemWeights(&m.Weights[i], m.Items) })
 	}
@@ -77,7 +81,7 @@ func (r *Ranker) Prepare() {
 }
 
 func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
-	p := &itemWeights{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items)), byBase: make([]topk.Key, len(items))}
+	p := &itemWeights{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items))}
 	leastBase := float32(math.MaxFloat32)
 	for item := range items {
 		p.multipliers[item], p.bases[item] = logLinear(w.Multiplier[:], items[item][:]), logLinear(w.Base[:], items[item][:])
@@ -90,10 +94,8 @@ func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
 		if items[item][itemUnsold] != 0 {
 			p.bases[item] = min(p.bases[item], leastBase/2)
 		}
-		p.byBase[item] = topk.NewKey(p.bases[item], int32(item))
 	}
-	slices.Sort(p.byBase)
-	slices.Reverse(p.byBase)
+	p.byBase = selection.Ranked(p.bases)
 	p.maxMultiplier = math.SmallestNonzeroFloat32
 	for _, key := range p.byBase[min(headItems, len(items)):] {
 		p.maxMultiplier = max(p.maxMultiplier, p.multipliers[key.Index()])

@@ -33,6 +33,8 @@ func DefaultLayout() Layout {
 // highest for most users. Once those have set the score to beat, bounds show that
 // most other tiers cannot reach it, and they are never read.
 type Index struct {
+	// width is the number of items in the table. A history may hold later ones, which are no item's neighbours.
+	width   int
 	tiers   []tier
 	scratch sync.Pool
 }
@@ -60,7 +62,7 @@ func New(table *matrix.CSR, users []float32, l Layout) *Index {
 		expected[i] = selection.Dot(table.Row(int32(i)), users)
 	}
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(expected[b], expected[a]) })
-	x := &Index{scratch: sync.Pool{New: func() any { return new(search) }}}
+	x := &Index{width: table.Width, scratch: sync.Pool{New: func() any { return new(search) }}}
 	for start := 0; start < len(order); {
 		end := min(len(order), max(l.First, 2*start))
 		t := newTier(table, order[start:end])
@@ -104,7 +106,7 @@ func newTier(table *matrix.CSR, candidates []int32) tier {
 // HoldsAny reports whether any of the items is some item's neighbour.
 func (x *Index) HoldsAny(items []int32) bool {
 	return slices.ContainsFunc(x.tiers, func(t tier) bool {
-		return slices.ContainsFunc(items, func(item int32) bool { return t.postings.Size(item) > 0 })
+		return slices.ContainsFunc(items, func(item int32) bool { return int(item) < x.width && t.postings.Size(item) > 0 })
 	})
 }
 
@@ -147,8 +149,11 @@ func (t *tier) mayReach(history matrix.Row, threshold float64) bool {
 	return false
 }
 
-// Offer offers s every candidate whose score for a history may be among the best.
+// Offer offers s every candidate whose score for a history may be among the best. The history is in item order.
 func (x *Index) Offer(s *selection.Selection, history matrix.Row) {
+	for n := history.Len(); n > 0 && int(history.Index[n-1]) >= x.width; n-- {
+		history = matrix.Row{Index: history.Index[:n-1], Values: history.Values[:n-1]}
+	}
 	search := x.scratch.Get().(*search)
 	search.Selection = s
 	for i := range x.tiers {

@@ -73,6 +73,28 @@ func (e *Editor) With(ctx context.Context, changes []catalog.Change) (*Recommend
 	return &r, nil
 }
 
+// withRoom returns a prepared recommender with places for more items.
+func (r *Recommender) withRoom(room int) *Recommender {
+	padded := New(r.model.Padded(room))
+	padded.users, padded.unguarded, padded.itemIndex = r.users, r.unguarded, r.itemIndex
+	padded.ranker = sync.OnceValue(func() *blend.Ranker { return r.ranker().Padded(padded.model.Blend) })
+	padded.prepareRanking()
+	return padded
+}
+
+// onlyTitles returns the changed titles among some attributes.
+func onlyTitles(attributes map[int32][]catalog.Attribute) map[int32][]string {
+	titles := map[int32][]string{}
+	for item, all := range attributes {
+		for _, attribute := range all {
+			if attribute.Name == catalog.Title {
+				titles[item] = attribute.Values
+			}
+		}
+	}
+	return titles
+}
+
 func (e *Editor) describe(ctx context.Context, added []string, attributes, newcomers map[int32][]catalog.Attribute) (err error) {
 	padded, room := e.padded, 0
 	if len(added) > 0 {
@@ -80,9 +102,7 @@ func (e *Editor) describe(ctx context.Context, added []string, attributes, newco
 	}
 	size := e.base.items.size + room
 	if padded.items.size != size {
-		padded = New(e.base.model.Padded(room))
-		padded.users, padded.unguarded = e.base.users, e.base.unguarded
-		padded.prepareRanking()
+		padded = e.base.withRoom(room)
 	}
 	r := *padded
 	r.catalog = padded.model.Catalog.With(size, attributes)
@@ -91,11 +111,16 @@ func (e *Editor) describe(ctx context.Context, added []string, attributes, newco
 	for i, id := range added {
 		r.items.addedIndex[id] = int32(e.base.items.size + i)
 	}
-	r.searchIndex = sync.OnceValue(r.newSearchIndex)
+	if r.searchIndex = e.described.searchIndex; !slices.Equal(added, e.added) || !reflect.DeepEqual(onlyTitles(attributes), onlyTitles(e.attributes)) {
+		r.searchIndex = sync.OnceValue(r.newSearchIndex)
+	}
 	if r.model.Blend != nil && len(newcomers) > 0 {
 		if r.moreAlike = e.described.moreAlike; padded != e.padded || !reflect.DeepEqual(newcomers, e.newcomers) {
-			some := slices.Sorted(maps.Keys(newcomers))
-			if r.moreAlike, err = blend.MoreAlike(ctx, r.model.Catalog.With(size, newcomers), r.model.Interactions.ByItem(), some); err != nil {
+			described := r.catalog
+			if len(newcomers) < len(attributes) {
+				described = r.model.Catalog.With(size, newcomers)
+			}
+			if r.moreAlike, err = blend.MoreAlike(ctx, described, r.model.Interactions.ByItem(), slices.Sorted(maps.Keys(newcomers))); err != nil {
 				return err
 			}
 		}

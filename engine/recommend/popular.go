@@ -1,8 +1,6 @@
 package recommend
 
 import (
-	"slices"
-
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/selection"
@@ -18,13 +16,7 @@ type popularityList struct {
 }
 
 func newPopularityList(source Source, scores []float32) *popularityList {
-	p := &popularityList{source: source, scores: scores}
-	for item, score := range scores {
-		p.ranked = append(p.ranked, topk.NewKey(score, int32(item)))
-	}
-	slices.Sort(p.ranked)
-	slices.Reverse(p.ranked)
-	return p
+	return &popularityList{source, scores, selection.Ranked(scores)}
 }
 
 func userCounts(data *matrix.Interactions) []float32 {

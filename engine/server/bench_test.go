@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -82,9 +83,12 @@ var workloads = [][2]string{
 	{"filter", personal + "?filter=brand:b1"},
 	{"filter-rare", personal + "?filter=price<1&filter=tag:t1"},
 	{"filter-none", personal + "?filter=brand:none"},
+	{"filter-not", personal + "?filter=brand!=b1"},
 	{"cap", personal + "?cap=brand:2"},
 	{"cap-unfillable", personal + "?cap=brand:1"},
 	{"boost", personal + "?boost=tag:t1^2"},
+	{"new", personal + "?new=2"},
+	{"repeats", personal + "?repeats=true"},
 	{"fields", personal + "?fields=*"},
 	{"explain", personal + "?explain=true"},
 	{"basket-1", `/v1/recommendations {"history":EVENTS1}`},
@@ -94,22 +98,36 @@ var workloads = [][2]string{
 	{"rank-50", `/v1/rank {"user":"USER","items":ITEMS50}`},
 	{"rank-1000", `/v1/rank {"user":"USER","items":ITEMS1000}`},
 	{"similar-items", "/v1/items/ITEM/similar"},
+	{"similar-filter", "/v1/items/ITEM/similar?filter=price<10"},
 	{"similar-users", "/v1/users/USER/similar"},
 	{"audience", "/v1/items/ITEM/audience"},
 	{"prediction", "/v1/users/USER/predictions/ITEM"},
 	{"popular", "/v1/popular"},
 	{"history", "/v1/users/USER/history"},
 	{"search", "/v1/items?q=the+ITEM"},
+	{"search-letter", "/v1/items?q=e"},
 	{"model", "/v1/model"},
 	{"metrics", "/metrics"},
+}
+
+// shopWorkloads need the times and the attributes of the large shop that hack/bench generates.
+var shopWorkloads = [][2]string{
+	{"filter-category", personal + "?filter=category:c1000"},
+	{"filter-department", personal + "?filter=department:d100"},
+	{"cap-category", personal + "?cap=category:2"},
+	{"trending", "/v1/trending"},
 }
 
 // BenchmarkRoutes times every route and option, from parsed request to reply.
 func BenchmarkRoutes(b *testing.B) {
 	m := benchModel(b)
-	m.Catalog = fixture.Shelves(m.Interactions.Items)
+	shelves, all := fixture.Shelves(m.Interactions.Items), workloads
+	if department, category := m.Catalog.Field("department"), m.Catalog.Field("category"); department != nil && category != nil {
+		shelves.Fields, all = append(shelves.Fields, *department, *category), slices.Concat(all, shopWorkloads)
+	}
+	m.Catalog = shelves
 	s := serverOf(m, Options{ListUsers: true})
-	for _, c := range workloads {
+	for _, c := range all {
 		b.Run(c[0], func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 2))
 			timeRequests(b, s, min(8192, 1<<20/len(fillIn(c[1], m, random))), func() string { return fillIn(c[1], m, random) })
@@ -134,13 +152,15 @@ func timeRequests(b *testing.B, s *Server, count int, next func() string) {
 			b.Fatalf("%s: status %d", r.URL, w.status)
 		}
 	}
+	cold := fixture.CPUTime(b)
 	serve(requests[0]) // makes the lazy indexes
 	b.ReportAllocs()
 	before := fixture.CPUTime(b)
-	for i := 0; b.Loop(); i++ {
+	for i := 1; b.Loop(); i++ {
 		serve(requests[i%len(requests)])
 	}
 	b.ReportMetric(float64((fixture.CPUTime(b)-before).Microseconds())/float64(b.N), "cpu-µs/op")
+	b.ReportMetric(float64((before - cold).Milliseconds()), "first-cpu-ms")
 }
 
 // BenchmarkLive times a user's list with no log, and with a million events held, of which none or ten are that user's.
@@ -174,6 +194,25 @@ func BenchmarkLive(b *testing.B) {
 				user := users.At(int32(2*random.IntN(min(users.Len(), 100_000)/2) + c.odd))
 				return `/v1/recommendations {"user":` + strconv.Quote(user) + `,"history":[` + strings.Join(c.history[user], ",") + `]}`
 			})
+		})
+	}
+}
+
+// BenchmarkItemChanges times each kind of change, with the log in a folder. A change is applied before its reply.
+func BenchmarkItemChanges(b *testing.B) {
+	m, random := benchModel(b), rand.New(rand.NewPCG(1, 2))
+	if m.Catalog == nil {
+		m.Catalog = fixture.Shelves(m.Interactions.Items)
+	}
+	for _, c := range [][2]string{
+		{"flag", `/v1/items {"items":[{"id":"ITEM","available":false}]}`},
+		{"price", `/v1/items {"items":[{"id":"ITEM","attributes":{"price":9.5}}]}`},
+		{"added-item", `/v1/items {"items":[{"id":"new-ITEM","title":"brand2 kind0 style1","attributes":{"brand":"b2","price":5}}]}`},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			s := serverOf(m, Options{Live: replica(b, b.TempDir())})
+			defer s.Close()
+			timeRequests(b, s, 4096, func() string { return fillIn(c[1], m, random) })
 		})
 	}
 }
