@@ -48,7 +48,7 @@ test-arm64: ## Test the NEON loops, and whole tables built with them. Needs qemu
 	GOARCH=arm64 go vet ./engine/...
 	GOARCH=arm64 go test $(if $(filter arm64,$(shell go env GOHOSTARCH)),,-exec qemu-aarch64-static) \
 		-run 'Definition$$|Twin|PlainForms|Quantizing|BlockByBlock|ScatterOfProducts|SolveTheirEquations' \
-		./engine/neighbours/... ./engine/weights ./engine/itemindex
+		./engine/neighbours/... ./engine/weights ./engine/itemindex ./engine/blend
 
 fuzz: ## Run every fuzzer, each for FUZZTIME. RUN selects fuzzers
 	@hack/fuzz.sh

@@ -6,6 +6,8 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
+	"kindred.dev/kindred/engine/selection"
 )
 
 // User is someone to rank items for.
@@ -17,6 +19,8 @@ type User struct {
 	Row matrix.Row
 	// Neighbours holds the nearest users, if the main table is of users.
 	Neighbours matrix.Row
+	// Open, unless nil, holds the only items whose scores are needed.
+	Open selection.Bitset
 }
 
 // The features of an item of a history.
@@ -95,7 +99,7 @@ const (
 )
 
 func newHistoryReader(rules *events.Rules, items int) *historyReader {
-	return &historyReader{rules: rules, state: make([]int32, items)}
+	return &historyReader{rules: rules, state: memory.Alloc[int32](items)}
 }
 
 // begin marks the items of a user's row, and end clears the marks.
@@ -160,6 +164,9 @@ func (r *historyReader) read(user *User, items []ItemFeatures, now int64) ([]ent
 	return r.entries, history
 }
 
+// basketFeatures are the features that an entry takes from the newest basket that holds it.
+type basketFeatures struct{ recency, place, age, size float32 }
+
 // addEvents adds the likes of h, after the given number of newer baskets, and returns the new
 // number. A sent event without a time is a basket of its own.
 func (r *historyReader) addEvents(h *events.History, sent bool, now int64, baskets int32) int32 {
@@ -168,15 +175,15 @@ func (r *historyReader) addEvents(h *events.History, sent bool, now int64, baske
 		for (time != 0 || !sent) && size < len(liked) && h.Time(int(liked[size])) == time {
 			size++
 		}
-		shared := EntryFeatures{entryBias: 1, entryBasket: logCount(size) / 2}
+		shared := basketFeatures{size: logCount(size) / 2}
 		if sent || r.rules.Timed() {
-			shared[entryRecency], shared[entryPlace] = 1/float32(1+baskets), logCount(1+int(baskets))
+			shared.recency, shared.place = 1/float32(1+baskets), logCount(1+int(baskets))
 		}
 		if time == 0 && !sent {
 			time = r.rules.Oldest
 		}
 		if time != 0 && time < now && r.rules.Timed() {
-			shared[entryAge] = log32(1+float64(now-time)/day) / 2
+			shared.age = log32(1+float64(now-time)/day) / 2
 		}
 		for _, i := range liked[:size] {
 			r.addEvent(h, int(i), baskets, &shared)
@@ -186,10 +193,14 @@ func (r *historyReader) addEvents(h *events.History, sent bool, now int64, baske
 	return baskets
 }
 
-func (r *historyReader) addEvent(h *events.History, i int, basket int32, shared *EntryFeatures) {
+func (r *historyReader) addEvent(h *events.History, i int, basket int32, shared *basketFeatures) {
 	item := h.Items[i]
 	if r.state[item] == isLiked {
-		r.entries = append(r.entries, entry{item: item, features: *shared, lastBasket: -1})
+		r.entries = append(r.entries, entry{}) // as in selectRows
+		e := &r.entries[len(r.entries)-1]
+		e.item, e.lastBasket = item, -1
+		e.features[entryBias], e.features[entryRecency], e.features[entryPlace] = 1, shared.recency, shared.place
+		e.features[entryAge], e.features[entryBasket] = shared.age, shared.size
 		r.state[item] = isLiked + int32(len(r.entries))
 	}
 	e := &r.entries[r.state[item]-isLiked-1]
@@ -198,7 +209,7 @@ func (r *historyReader) addEvent(h *events.History, i int, basket int32, shared 
 	}
 	if e.lastBasket != basket {
 		// Each repeat counts by how few baskets lie between it and the newest.
-		e.habit += (shared[entryRecency] + 0.01) / (e.features[entryRecency] + 0.01)
+		e.habit += (shared.recency + 0.01) / (e.features[entryRecency] + 0.01)
 		e.lastBasket, e.count = basket, e.count+1
 	}
 	if kind := h.Kind(i); kind < maxKinds {

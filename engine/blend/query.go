@@ -2,10 +2,11 @@ package blend
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/selection"
-	"kindred.dev/kindred/engine/topk"
 )
 
 // maxRows is how many of a history's newest items each signal reads.
@@ -56,18 +57,21 @@ func (r *Ranker) Query(user *User, repeats bool) *Query {
 	q.entries, q.history = q.reader.read(user, r.model.Items, r.rules.Newest)
 	q.baseScale = logLinear(q.weights.BaseScale[:], q.history[:])
 	q.selectRows(user)
+	q.weighRows()
 	q.accumulate()
 	return q
 }
 
-// selectRows lists the row of each entry in each table, with the weight that the entry's features give.
+// selectRows lists the row of each entry in each table.
 func (q *Query) selectRows(user *User) {
 	r := q.ranker
 	q.rows, q.liked = q.rows[:0], q.liked[:0]
 	add := func(signal Signal, entry int, source int32, row matrix.Row, scale float32) {
 		if row.Len() > 0 {
-			weight := scale * logLinear(q.weights.Signals[signal][:], q.entries[entry].features[:])
-			q.rows = append(q.rows, weightedRow{row, signal, int32(entry), source, scale, weight})
+			// Appending a filled struct would copy it through the stack, which stalls the processor.
+			q.rows = append(q.rows, weightedRow{})
+			t := &q.rows[len(q.rows)-1]
+			t.Index, t.Values, t.signal, t.entry, t.source, t.scale = row.Index, row.Values, signal, int32(entry), source, scale
 		}
 	}
 	for s, table := range r.tables {
@@ -102,32 +106,43 @@ func (q *Query) selectRows(user *User) {
 	for i := range q.entries {
 		q.liked = append(q.liked, q.entries[i].item)
 	}
-	if !q.weights.uses(Repeat) {
-		return
+	for i, item := range q.liked {
+		if q.weights.uses(Repeat) && (user.Open == nil || user.Open.Has(item)) {
+			add(Repeat, i, item, matrix.Row{Index: q.liked[i : i+1], Values: repeatValues}, 1)
+		}
 	}
-	for i := range q.entries {
-		add(Repeat, i, q.liked[i], matrix.Row{Index: q.liked[i : i+1], Values: repeatValues}, 1)
+}
+
+// weighRows gives each row the weight that its entry's features earn.
+func (q *Query) weighRows() {
+	features := entryKind + min(maxKinds, len(q.ranker.rules.Kinds)) // the others are 0
+	for i := range q.rows {
+		t := &q.rows[i]
+		t.weight = t.scale * logLinear(q.weights.Signals[t.signal][:features], q.entries[t.entry].features[:])
 	}
 }
 
 // accumulate adds up the rows. Unless they cover much of the catalogue, it lists the items that they touch.
 func (q *Query) accumulate() {
+	addRows(q.sums, q.rows)
 	added := 0
 	for i := range q.rows {
-		addRow(q.sums, q.rows[i].Row, q.rows[i].weight)
 		added += q.rows[i].Len()
 	}
 	if q.touched, q.dense = q.touched[:0], added > len(q.sums)/8; q.dense {
 		return
 	}
+	touched, count := slices.Grow(q.touched, added)[:added], 0
 	for i := range q.rows {
 		for _, item := range q.rows[i].Index {
+			touched[count] = item
 			if !q.listed.Has(item) {
-				q.listed.Add(item)
-				q.touched = append(q.touched, item)
+				count++
 			}
+			q.listed.Add(item)
 		}
 	}
+	q.touched = touched[:count]
 	q.listed.RemoveEach(q.touched)
 }
 
@@ -144,13 +159,6 @@ func (q *Query) appendPersonal(items []int32) []int32 {
 		}
 	}
 	return items
-}
-
-func addRow(sums []float32, row matrix.Row, weight float32) {
-	values := row.Values[:len(row.Index)]
-	for e, item := range row.Index {
-		sums[item] += float32(weight * values[e])
-	}
 }
 
 // Release frees the query for reuse.
@@ -209,39 +217,15 @@ func (q *Query) offerIfPersonal(s *selection.Selection, item int32) {
 	}
 }
 
-// offerDense offers the Personal items by MaxScore pruning. Those with the greatest bases go first, and
-// set a threshold. Any other must then have a large sum, so one pass over the sums alone finds it.
+// offerDense offers the Personal items, in one pass over the catalogue.
 func (q *Query) offerDense(s *selection.Selection) {
-	head := q.byBase[:min(headItems, len(q.byBase))]
-	for _, key := range head {
-		q.offerIfPersonal(s, key.Index())
-	}
-	last := head[len(head)-1]
-	leastSum := func() float32 {
-		const rounding = 1 - 1e-5
-		return max(math.SmallestNonzeroFloat32, float32((s.Threshold*rounding-float64(q.baseScale*last.Score()))/float64(q.maxMultiplier)))
-	}
-	for item := nextAtLeast(q.sums, 0, leastSum()); item < len(q.sums); item = nextAtLeast(q.sums, item+1, leastSum()) {
-		if topk.NewKey(q.bases[item], int32(item)) < last {
-			q.offerIfPersonal(s, int32(item))
+	for word, end := 0, 64*len(s.Open); word < len(s.Open); word++ {
+		at := 64 * word
+		skipped, mask := firstReaching(s.Open[word:], q.sums[at:end], q.multipliers[at:end], q.bases[at:end], q.baseScale, float32(s.Threshold))
+		for word += skipped; mask != 0; mask &= mask - 1 {
+			q.offerIfPersonal(s, int32(64*word+bits.TrailingZeros64(mask)))
 		}
 	}
-}
-
-// headItems is how many of the items with the greatest bases offerDense scores first.
-const headItems = 256
-
-// nextAtLeast returns the first place from start on whose sum is at least least, or else len(sums).
-func nextAtLeast(sums []float32, start int, least float32) int {
-	rest := sums[start:]
-	for len(rest) >= 8 && rest[0] < least && rest[1] < least && rest[2] < least && rest[3] < least &&
-		rest[4] < least && rest[5] < least && rest[6] < least && rest[7] < least {
-		rest = rest[8:]
-	}
-	for len(rest) > 0 && rest[0] < least {
-		rest = rest[1:]
-	}
-	return len(sums) - len(rest)
 }
 
 // Liked returns the items in which the history shows interest.

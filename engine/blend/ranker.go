@@ -6,6 +6,7 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/selection"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -42,8 +43,6 @@ type itemWeights struct {
 	multipliers, bases []float32
 	// byBase holds every item, the greatest base first.
 	byBase []topk.Key
-	// maxMultiplier is the greatest among the items after the first headItems of byBase.
-	maxMultiplier float32
 }
 
 // NewRanker returns the ranker of a model that was built under some rules.
@@ -70,8 +69,11 @@ func newUnscaledRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
 
 func (r *Ranker) newQuery() any {
 	items := len(r.model.Items)
-	return &Query{ranker: r, reader: newHistoryReader(r.rules, items), sums: make([]float32, items), listed: selection.NewBitset(items)}
+	return &Query{ranker: r, reader: newHistoryReader(r.rules, items), sums: perItem(items), listed: selection.NewBitset(items)}
 }
+
+// perItem returns a number for each item, with the spare capacity that firstReaching reads.
+func perItem(items int) []float32 { return memory.Alloc[float32]((items + 63) &^ 63)[:items] }
 
 // Prepare does the work that the first queries would.
 func (r *Ranker) Prepare() {
@@ -81,7 +83,7 @@ func (r *Ranker) Prepare() {
 }
 
 func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
-	p := &itemWeights{weights: w, multipliers: make([]float32, len(items)), bases: make([]float32, len(items))}
+	p := &itemWeights{weights: w, multipliers: perItem(len(items)), bases: perItem(len(items))}
 	leastBase := float32(math.MaxFloat32)
 	for item := range items {
 		p.multipliers[item], p.bases[item] = logLinear(w.Multiplier[:], items[item][:]), logLinear(w.Base[:], items[item][:])
@@ -96,9 +98,5 @@ func newItemWeights(w *Weights, items []ItemFeatures) *itemWeights {
 		}
 	}
 	p.byBase = selection.Ranked(p.bases)
-	p.maxMultiplier = math.SmallestNonzeroFloat32
-	for _, key := range p.byBase[min(headItems, len(items)):] {
-		p.maxMultiplier = max(p.maxMultiplier, p.multipliers[key.Index()])
-	}
 	return p
 }

@@ -74,7 +74,11 @@ func dot(weights, features []float32) (sum float64) {
 // logLinear returns exp(weights · features), within a range whose products and sums fit a float32.
 func logLinear(weights, features []float32) float32 {
 	const maxExponent = 20
-	return float32(math.Exp(min(max(dot(weights, features), -maxExponent), maxExponent)))
+	x := dot(weights, features)
+	if math.Abs(x) > maxExponent {
+		x = math.Copysign(maxExponent, x)
+	}
+	return exp32(x)
 }
 
 func log32(x float64) float32 { return float32(math.Log(x)) }

@@ -9,7 +9,7 @@ import (
 
 // recommendBlend fills a list by the blend. Personal and popular items are on one scale there.
 func (r *Recommender) recommendBlend(list *list, user User, o Options) ([]Result, error) {
-	asker := blend.User{Stored: user.stored, Sent: user.sent, Row: user.profile.Row}
+	asker := blend.User{Stored: user.stored, Sent: user.sent, Row: user.profile.Row, Open: list.Open}
 	if !r.itemMode() && user.Row.Len() > 0 {
 		var err error
 		if asker.Neighbours, err = r.nearestUsers(user.Query); err != nil {
