@@ -22,7 +22,7 @@ type batch struct {
 // part returns the entries of a rank's row that lie in a block.
 func (b *batch) part(row entries, rank, block int) entries {
 	cuts := b.cuts[(rank-b.from)*(b.blocks+1)+block:]
-	return entries{row.index[cuts[0]:cuts[1]], row.start + int64(cuts[0])}
+	return entries{row.index[cuts[0]:cuts[1]], row.start + int64(cuts[0]), rank}
 }
 
 // batches covers the first ranks, as far as the rows are long enough to gain.

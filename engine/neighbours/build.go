@@ -96,7 +96,7 @@ func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error)
 	b.order, b.ranks = bySize(m.Rows())
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.terms = newTermTable(m)
-	b.format = chooseFormat(b.source(), b.terms)
+	b.format = chooseFormat(b.source(), b.terms, b.shards)
 	b.packing, b.products = b.packingOf()
 	b.plan = b.cheapestPlan()
 	if seconds, limit := b.plan.work()/1e9, o.limit(); seconds > limit {

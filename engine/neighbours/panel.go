@@ -26,10 +26,11 @@ func (s *laneSums) read(lane uint8, n int, pair *similarity.Sums) {
 	}
 }
 
-// entries are a row's columns, and the start of its values among a format's weights.
+// entries are a row's columns, the start of its values among a format's weights, and its rank.
 type entries struct {
 	index []int32
 	start int64
+	rank  int
 }
 
 // format is a way to store values in panels. Its weights are all rows'
@@ -55,13 +56,13 @@ type panel interface {
 }
 
 // chooseFormat returns the fastest format that is exact, or nil if there is none.
-func chooseFormat(source source, terms *termTable) format {
+func chooseFormat(source source, terms *termTable, shards int) format {
 	m := source.measure
 	if m.Kind() == similarity.Terms {
-		if f := (termFormat{source, terms}); terms != nil && lineBytes*f.lines()*m.Rows().Width <= panelBudget/2 {
-			return f
+		if terms == nil || shards > 1 || len(source.bands()) > 1 {
+			return nil
 		}
-		return nil
+		return newTermFormat(source, terms)
 	}
 	if m.Kind() == similarity.Overlap {
 		return byteFormat{source: source}

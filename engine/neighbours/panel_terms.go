@@ -1,97 +1,141 @@
 package neighbours
 
 import (
-	"slices"
-
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 )
 
-// termFormat takes the measures that have a termTable. For each group of terms, a
-// column has a line for each level, which holds the lanes' terms with that level.
-// So an entry only has to pick its line.
+// termFormat takes the measures that have a termTable. A term is no product, so its panel
+// is not dense: each lane is scattered to the later rows alone, which halves the updates.
+// That is done for all of them at once, so it suits only a build of one shard and one band.
 type termFormat struct {
 	source
 	table *termTable
+	// updateShare is a scatter's updates for each pair of entries.
+	updateShare float64
 }
+
+// newTermFormat returns nil if the panels would be too large.
+func newTermFormat(s source, table *termTable) format {
+	entries := float64(s.measure.Rows().Entries())
+	f := termFormat{s, table, totalUpdates(s.measure.Columns()) / max(1, entries*entries)}
+	if f.panelBytes() > panelBudget/2 {
+		return nil
+	}
+	return f
+}
+
+const termCellBytes = 16
 
 func (termFormat) lanes() int { return kernel.FloatLanes }
 
 func (f termFormat) groups() int { return f.measure.NumSums() / 2 }
 
-func (f termFormat) lines() int { return len(f.table.levels) * f.groups() }
+func (f termFormat) panelBytes() int { return f.lanes() * len(f.order) * f.groups() * termCellBytes }
 
-func (f termFormat) entryWork() float64 { return 2 * float64(f.groups()) * f.slowdown() }
+func (f termFormat) lines() int { return 1 + f.panelBytes()/lineBytes/max(1, f.measure.Rows().Width) }
+
+func (termFormat) entryWork() float64 { return 0 }
+
+// fillWork is the work of filling and emptying a panel that begins the last so many rows and entries.
+func (f termFormat) fillWork(rows, entries int) float64 {
+	size := f.lanes() * f.measure.Rows().Size(f.order[len(f.order)-rows])
+	return float64(size)*(indexWork+float64(entries)*f.updateShare*productWork) + float64(rows*f.lanes()*f.groups())
+}
 
 func (f termFormat) panels() func() panel {
-	rows, levels := f.measure.Rows(), int32(len(f.table.levels))
-	picks := perEntry(f.source, 0, func(_ int32, row matrix.Row, into []int32) {
-		for i, c := range row.Index {
-			into[i] = c*levels + int32(f.table.levelOf(row.Values[i]))
+	rows, columns, groups := f.measure.Rows(), f.measure.Columns(), f.groups()
+	p := termPanel{set: f.set, table: f.table, groups: groups, offsets: columns.Offsets, columns: memory.In[uint32](f.scope, rows.Entries())}
+	p.places = perEntry(f.source, 0, func(_ int32, row matrix.Row, into []uint32) {
+		for i, value := range row.Values {
+			into[i] = uint32(f.table.levelOf(value))
 		}
 	})
-	ones := slices.Repeat([]float32{1}, rows.Size(f.order[0]))
-	return func() panel {
-		p := &termPanel{set: f.set, table: f.table, counts: f.measure.ReadsOverlap(), picks: picks, ones: ones}
-		for range f.groups() {
-			p.groups = append(p.groups, memory.Alloc[kernel.FloatLine](int(levels)*rows.Width))
+	filled, places := make([]uint32, columns.Rows()), p.places
+	for rank, x := range f.order {
+		row := rows.Row(x)
+		for i, c := range row.Index {
+			p.columns[p.offsets[c]+int64(filled[c])] = uint32(rank*groups*kernel.Levels) + places[i]
+			places[i] += filled[c] * kernel.Levels
+			filled[c]++
 		}
-		return p
+		places = places[row.Len():]
+	}
+	return func() panel {
+		// An odd number of cache lines apart, the lanes do not compete for a set of the cache.
+		p, stride := p, (len(f.order)*groups|7)+5
+		cells := memory.Alloc[kernel.TermCell](f.lanes() * stride)
+		for lane := range p.cells {
+			p.cells[lane] = cells[lane*stride:][:stride]
+		}
+		return &p
 	}
 }
 
 type termPanel struct {
 	set    *kernel.Set
 	table  *termTable
-	counts bool
-	// picks holds each entry's line, and groups each group's lines.
-	picks  []int32
-	groups [][]kernel.FloatLine
-	ones   []float32
-	terms  levelTerms
+	groups int
+	// columns holds each column's entries in rank order, from its offset on. An entry is the
+	// first cell of its row times kernel.Levels, plus its level. places holds the rows'
+	// entries in the same form, each with its place in its column.
+	columns []uint32
+	offsets []int64
+	places  []uint32
+	pending []pendingColumn
+	cells   [kernel.FloatLanes][]kernel.TermCell
+	terms   levelTerms
+	added   [kernel.Levels]kernel.Term
+}
+
+// pendingColumn is an entry of a lane, the later rows' entries in its column, and its terms if those are cached.
+type pendingColumn struct {
+	level uint8
+	later []uint32
+	terms []similarity.Term
 }
 
 func (p *termPanel) put(lane int, row entries) {
-	levels, picks := p.table.levels, p.picks[row.start:]
+	// On its own, this loop overlaps far more cache misses.
+	pending, places := p.pending[:0], p.places[row.start:]
 	for i, c := range row.index {
-		if next := i + prefetchAhead; next < len(row.index) {
-			kernel.Prefetch(p.table.cachedRow(uint8(int(picks[next])-int(row.index[next])*len(levels)), row.index[next]))
+		level, place := uint8(places[i]%kernel.Levels), int64(places[i]/kernel.Levels)
+		pending = append(pending, pendingColumn{level, p.columns[p.offsets[c]+place+1 : p.offsets[c+1]], p.table.cachedRow(level, c)})
+	}
+	p.pending = pending
+	for i, column := range pending {
+		if next := i + prefetchAhead; next < len(pending) {
+			kernel.Prefetch(pending[next].later)
+			kernel.Prefetch(pending[next].terms)
 		}
-		first := int(c) * len(levels)
-		for level, term := range p.table.row(levels[int(picks[i])-first], c, &p.terms) {
-			p.groups[term.Group][first+level][lane] = present(term.Value)
+		if len(column.later) == 0 {
+			continue
 		}
+		if column.terms == nil {
+			column.terms = p.table.row(p.table.levels[column.level], column.level, row.index[i], &p.terms)
+		}
+		for level, term := range column.terms {
+			p.added[level] = term
+		}
+		p.set.AddTerms(p.cells[lane], column.later, &p.added)
 	}
 }
 
-func (p *termPanel) clear(row entries) {
-	levels := len(p.table.levels)
-	for _, lines := range p.groups {
-		for _, c := range row.index {
-			clear(lines[int(c)*levels:][:levels])
-		}
-	}
-}
+// clear has nothing to do, since multiply empties the cells that it reads.
+func (*termPanel) clear(entries) {}
 
 func (p *termPanel) multiply(row entries, add bool, sums *laneSums) {
-	picks, n := p.picks[row.start:][:len(row.index)], &sums[similarity.N]
-	if !p.counts {
-		p.set.FloatProducts(p.groups[0], picks, p.ones, add, &sums[similarity.AB])
-		return
+	if add {
+		return // the row's first part has read all of its sums
 	}
-	p.set.FloatTotals(p.groups[0], picks, p.ones, add, n, &sums[similarity.AB])
-	for group := 1; group < len(p.groups); group++ {
-		// N counts the terms of all groups, so it gains what this group's count gains.
-		count := &sums[2*group]
-		if !add {
-			clear(count[:kernel.FloatLanes])
+	for lane := range p.cells {
+		cells, n := p.cells[lane][row.rank*p.groups:][:p.groups], 0.0
+		for group, cell := range cells {
+			sums[2*group][lane], sums[2*group+1][lane], cells[group] = cell.Count, cell.Total, kernel.TermCell{}
+			n += cell.Count
 		}
-		before := [kernel.FloatLanes]float64(count[:])
-		p.set.FloatTotals(p.groups[group], picks, p.ones, add, count, &sums[2*group+1])
-		for lane := range before {
-			n[lane] += count[lane] - before[lane]
-		}
+		sums[similarity.N][lane] = n
 	}
 }

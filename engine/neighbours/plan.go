@@ -120,5 +120,8 @@ func panelWork(m *similarity.Measure, f format, rows, entries int) float64 {
 	if m.UpperBound() == nil {
 		rowWork += float64(f.lanes()) * scoreWork / 2
 	}
+	if terms, ok := f.(termFormat); ok {
+		return float64(rows)*rowWork + terms.fillWork(rows, entries)
+	}
 	return float64(rows)*rowWork + float64(entries)*(f.entryWork()+farWork*farShare(lineBytes*f.lines()*m.Rows().Width))
 }

@@ -142,7 +142,7 @@ func (b *build) rankedRows(bound bound) []rankedRow {
 		if rank >= firstCopied {
 			index, copied = copied[:len(index)], copied[len(index):]
 		}
-		ranked[rank] = rankedRow{entries{index, start}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
+		ranked[rank] = rankedRow{entries{index, start, rank}, bound.scale(&profiles[x]), x, b.owns(rank), false, profiles[x]}
 		start += int64(len(index))
 	}
 	return ranked

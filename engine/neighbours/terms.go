@@ -59,13 +59,13 @@ func (t *termTable) cachedRow(level uint8, c int32) []similarity.Term {
 type levelTerms = [similarity.MaxLevels]similarity.Term
 
 // row returns the terms of a value with each level in a column. Once the table is
-// cached, the value must be one of the levels.
-func (t *termTable) row(value float32, c int32, scratch *levelTerms) []similarity.Term {
-	if terms := t.cachedRow(t.levelOf(value), c); terms != nil {
+// cached, the value must be the given level.
+func (t *termTable) row(value float32, level uint8, c int32, scratch *levelTerms) []similarity.Term {
+	if terms := t.cachedRow(level, c); terms != nil {
 		return terms
 	}
-	for level, b := range t.levels {
-		scratch[level] = t.measure.Term(value, b, c)
+	for i, b := range t.levels {
+		scratch[i] = t.measure.Term(value, b, c)
 	}
 	return scratch[:len(t.levels)]
 }
@@ -87,7 +87,7 @@ func (s *scatter) addTerms(value float32, c int32) {
 		}
 		return
 	}
-	cells, width, terms, levels := s.cells, s.width, s.terms.row(value, c, &s.levelTerms), s.levels[s.columns.Offsets[c]:][:column.Len()]
+	cells, width, terms, levels := s.cells, s.width, s.terms.row(value, s.terms.levelOf(value), c, &s.levelTerms), s.levels[s.columns.Offsets[c]:][:column.Len()]
 	if width == 2 {
 		for i, y := range column.Index {
 			addProduct((*[2]float64)(cells[2*int(y):]), 1, float64(terms[levels[i]].Value))

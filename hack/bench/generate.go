@@ -77,7 +77,11 @@ func (s shape) write(out *bufio.Writer) {
 			items[i].weight *= (items[i].wanted + 5) / (got[i] + 5)
 		}
 	}
-	fmt.Fprintln(out, "userId,movieId,rating,timestamp")
+	if s.counts {
+		fmt.Fprintln(out, "user,item,plays,timestamp")
+	} else {
+		fmt.Fprintln(out, "userId,movieId,rating,timestamp")
+	}
 	user := 0
 	rate := func(c choice) {
 		user++

@@ -64,7 +64,7 @@ func shops(ctx context.Context) error {
 	}
 	return compare(ctx,
 		table{sparse, "item", "cosine", 100}, table{sessions, "item", "cosine", 100},
-		table{longTail, "item", "cosine", 100}, table{largeShop, "item", "cosine", 100})
+		table{longTail, "item", "cosine --values raw", 100}, table{largeShop, "item", "cosine", 100})
 }
 
 func shapes(ctx context.Context) error {

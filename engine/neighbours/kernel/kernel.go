@@ -1,10 +1,10 @@
-// Package kernel holds the inner loops of the neighbour engine: one sparse row
+// Package kernel holds the inner loops of the neighbour engine: mostly one sparse row
 // against a panel, which is a few other rows stored densely. A panel has one
 // cache line for each column, and in it a vector lane for each of its rows.
 //
 // Every loop exists in portable Go and in vector assembly, and all forms give
 // the same bits. The assembly checks no bounds: each column in index must be
-// within the panel, and weights must be as long as index.
+// within the panel, each cell within cells, and weights must be as long as index.
 package kernel
 
 import "unsafe"
@@ -51,7 +51,22 @@ type Set struct {
 	Filter func(prefilter *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) uint64
 	// Above sets bit i of masks if sums[i] · factors[i] > threshold. It reads 64 of each for a mask.
 	Above func(sums, factors []float64, threshold float64, masks []uint64)
+	// AddTerms adds a term to a cell for each entry. An entry is a cell's place times Levels, plus
+	// the term's. The term's group is added to the cell's place.
+	AddTerms func(cells []TermCell, entries []uint32, terms *[Levels]Term)
 }
+
+// Levels is the number of terms that an entry can choose from.
+const Levels = 32
+
+// Term is what an entry adds, and to which of a few adjacent cells.
+type Term = struct {
+	Value float32
+	Group uint32
+}
+
+// TermCell is the total and the number of some terms.
+type TermCell = struct{ Total, Count float64 }
 
 func (s *Set) String() string { return s.Name }
 

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -138,6 +139,25 @@ func TestAboveMatchesItsDefinition(t *testing.T) {
 			if got := masks[i/64]>>(i%64)&1 == 1; got != (sums[i]*factors[i] > 1) {
 				t.Fatalf("%v · %v > 1 is %v", sums[i], factors[i], got)
 			}
+		}
+	})
+}
+
+func TestAddTermsMatchesItsDefinition(t *testing.T) {
+	eachCase(t, func(t *testing.T, s *Set, random *rand.Rand, index []int32) {
+		var terms [Levels]Term
+		for level := range terms {
+			terms[level] = Term{float32(random.NormFloat64()), random.Uint32N(3)}
+		}
+		entries, got, want := make([]uint32, len(index)), make([]TermCell, 12), make([]TermCell, 12)
+		for i := range entries {
+			place, level := random.Uint32N(10), random.Uint32N(Levels)
+			entries[i] = place*Levels + level
+			cell := &want[place+terms[level].Group]
+			cell.Total, cell.Count = cell.Total+float64(terms[level].Value), cell.Count+1
+		}
+		if s.AddTerms(got, entries, &terms); !slices.Equal(got, want) {
+			t.Fatalf("the cells are %v, want %v", got, want)
 		}
 	})
 }

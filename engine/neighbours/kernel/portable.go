@@ -9,7 +9,7 @@ import (
 var Portable = &Set{
 	Name: "portable", byteCounts: byteCountsPortable, byteProducts: byteProductsPortable,
 	FloatProducts: floatProductsPortable, FloatNorms: floatNormsPortable, FloatTotals: floatTotalsPortable, FloatCounts: floatCountsPortable,
-	Filter: filterPortable, Above: abovePortable,
+	Filter: filterPortable, Above: abovePortable, AddTerms: addTermsPortable,
 }
 
 // The byte loops treat a 64-bit word as a short vector.
@@ -127,5 +127,14 @@ func abovePortable(sums, factors []float64, threshold float64, masks []uint64) {
 			}
 		}
 		masks[m] = mask
+	}
+}
+
+func addTermsPortable(cells []TermCell, entries []uint32, terms *[Levels]Term) {
+	for _, entry := range entries {
+		term := terms[entry%Levels]
+		cell := &cells[entry/Levels+term.Group]
+		cell.Total += float64(term.Value)
+		cell.Count++
 	}
 }

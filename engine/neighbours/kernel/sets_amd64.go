@@ -10,7 +10,7 @@ func vectorSets() []*Set {
 	avx2 := Set{
 		Name: "avx2", byteCounts: byteCountsAVX2, byteProducts: byteProductsAVX2,
 		FloatProducts: floatProductsAVX2, FloatNorms: floatNormsAVX2, FloatTotals: floatTotalsAVX2, FloatCounts: floatCountsAVX2,
-		Filter: filterAVX2, Above: aboveAVX2,
+		Filter: filterAVX2, Above: aboveAVX2, AddTerms: addTermsAVX2,
 	}
 	if !x.HasAVX512F || !x.HasAVX512DQ {
 		return []*Set{&avx2}

@@ -5,7 +5,7 @@ func vectorSets() []*Set {
 	return []*Set{{
 		Name: "neon", byteCounts: byteCountsNEON, byteProducts: byteProductsNEON,
 		FloatProducts: floatProductsNEON, FloatNorms: floatNormsNEON, FloatTotals: floatTotalsNEON, FloatCounts: floatCountsNEON,
-		Filter: filterNEON, Above: aboveNEON,
+		Filter: filterNEON, Above: aboveNEON, AddTerms: addTermsNEON,
 	}}
 }
 
@@ -17,6 +17,7 @@ func floatTotalsNEON(panel []FloatLine, index []int32, weights []float32, add bo
 func floatCountsNEON(panel []FloatLine, index []int32, add bool, n *Lanes)
 func filterNEON(prefilter *Prefilter, t *Lanes, lanes int, size, threshold, scale float64) uint64
 func aboveNEON(sums, factors []float64, threshold float64, masks []uint64)
+func addTermsNEON(cells []TermCell, entries []uint32, terms *[Levels]Term)
 
 //go:noescape
 func prefetch(first *byte, bytes int)

@@ -40,4 +40,13 @@ func filterAVX2(prefilter *struct {
 func aboveAVX2(sums []float64, factors []float64, threshold float64, masks []uint64)
 
 //go:noescape
+func addTermsAVX2(cells []struct {
+	Total float64
+	Count float64
+}, entries []uint32, terms *[32]struct {
+	Value float32
+	Group uint32
+})
+
+//go:noescape
 func prefetch(first *byte, bytes int)

@@ -1266,6 +1266,83 @@ test:
 	VZEROUPPER
 	RET
 
+// func addTermsAVX2(cells []struct{Total float64; Count float64}, entries []uint32, terms *[32]struct{Value float32; Group uint32})
+// Requires: AVX, MMX+
+TEXT ·addTermsAVX2(SB), NOSPLIT, $0-56
+	MOVQ     cells_base+0(FP), AX
+	MOVQ     terms+48(FP), CX
+	MOVQ     entries_base+24(FP), BX
+	MOVQ     entries_len+32(FP), DI
+	XORQ     SI, SI
+	MOVQ     $0x3ff0000000000000, DX
+	VMOVQ    DX, X0
+	VMOVDDUP X0, X0
+	LEAQ     -4(DI), DX
+	JMP      fours_test
+
+fours:
+	PREFETCHT0 512(BX)(SI*4)
+	MOVL       (BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x1f, R9
+	SHRL       $0x05, R8
+	ADDL       4(CX)(R9*8), R8
+	SHLQ       $0x04, R8
+	VCVTSS2SD  (CX)(R9*8), X0, X1
+	VADDPD     (AX)(R8*1), X1, X1
+	VMOVUPD    X1, (AX)(R8*1)
+	MOVL       4(BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x1f, R9
+	SHRL       $0x05, R8
+	ADDL       4(CX)(R9*8), R8
+	SHLQ       $0x04, R8
+	VCVTSS2SD  (CX)(R9*8), X0, X1
+	VADDPD     (AX)(R8*1), X1, X1
+	VMOVUPD    X1, (AX)(R8*1)
+	MOVL       8(BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x1f, R9
+	SHRL       $0x05, R8
+	ADDL       4(CX)(R9*8), R8
+	SHLQ       $0x04, R8
+	VCVTSS2SD  (CX)(R9*8), X0, X1
+	VADDPD     (AX)(R8*1), X1, X1
+	VMOVUPD    X1, (AX)(R8*1)
+	MOVL       12(BX)(SI*4), R8
+	MOVL       R8, R9
+	ANDL       $0x1f, R9
+	SHRL       $0x05, R8
+	ADDL       4(CX)(R9*8), R8
+	SHLQ       $0x04, R8
+	VCVTSS2SD  (CX)(R9*8), X0, X1
+	VADDPD     (AX)(R8*1), X1, X1
+	VMOVUPD    X1, (AX)(R8*1)
+	ADDQ       $0x04, SI
+
+fours_test:
+	CMPQ SI, DX
+	JLE  fours
+	LEAQ -1(DI), DX
+	JMP  singles_test
+
+singles:
+	MOVL      (BX)(SI*4), DI
+	MOVL      DI, R8
+	ANDL      $0x1f, R8
+	SHRL      $0x05, DI
+	ADDL      4(CX)(R8*8), DI
+	SHLQ      $0x04, DI
+	VCVTSS2SD (CX)(R8*8), X0, X1
+	VADDPD    (AX)(DI*1), X1, X1
+	VMOVUPD   X1, (AX)(DI*1)
+	ADDQ      $0x01, SI
+
+singles_test:
+	CMPQ SI, DX
+	JLE  singles
+	RET
+
 // func prefetch(first *byte, bytes int)
 // Requires: MMX+
 TEXT ·prefetch(SB), NOSPLIT, $0-16

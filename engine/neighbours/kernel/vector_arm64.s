@@ -234,6 +234,33 @@ pair:
 done:
 	RET
 
+TEXT ·addTermsNEON(SB), NOSPLIT, $0-56
+	MOVD cells_base+0(FP), R0
+	MOVD entries_base+24(FP), R1
+	MOVD entries_len+32(FP), R2
+	MOVD terms+48(FP), R3
+	CBZ  R2, done
+	MOVD $0x3f80000000000000, R7 // a float32 of 1, beside the value
+
+entry:
+	MOVWU.P 4(R1), R4
+	AND     $31, R4, R5
+	MOVD    (R3)(R5<<3), R5
+	LSR     $32, R5, R6
+	ADD     R4>>5, R6, R6
+	ADD     R6<<4, R0, R6
+	BFXIL   $0, R5, $32, R7
+	FMOVD   R7, F0
+	FCVTL(0, 0)
+	FMOVQ   (R6), F1
+	FADD2(0, 1, 1)
+	FMOVQ   F1, (R6)
+	SUBS    $1, R2
+	BGT     entry
+
+done:
+	RET
+
 TEXT ·prefetch(SB), NOSPLIT, $0-16
 	MOVD first+0(FP), R0
 	MOVD bytes+8(FP), R1

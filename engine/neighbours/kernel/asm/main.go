@@ -30,6 +30,7 @@ func main() {
 	avx2.floatCounts()
 	avx2.filter()
 	avx2.above()
+	avx2.addTerms()
 	prefetch()
 	b.Generate()
 }

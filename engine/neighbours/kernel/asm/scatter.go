@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	b "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 )
@@ -29,6 +31,37 @@ func (s set) above() {
 	b.DECQ(left)
 	b.JGE(operand.LabelRef("mask"))
 	end()
+}
+
+// addTerms adds a term's value and a count of 1 as one vector.
+func (s set) addTerms() {
+	s.function("addTerms", "func(cells []struct{ Total, Count float64 }, entries []uint32, terms *[32]struct{ Value float32; Group uint32 })")
+	cells, terms, ones, bits := pointer(b.Param("cells").Base()), pointer(b.Param("terms")), b.XMM(), b.GP64()
+	r := row{index: pointer(b.Param("entries").Base()), at: b.GP64(), length: b.Load(b.Param("entries").Len(), b.GP64())}
+	b.XORQ(r.at, r.at)
+	b.MOVQ(operand.U64(math.Float64bits(1)), bits)
+	b.VMOVQ(bits, ones)
+	b.VMOVDDUP(ones, ones)
+	add := func(ahead int) {
+		cell, level, sum := b.GP64(), b.GP64(), b.XMM()
+		b.MOVL(r.index.Idx(r.at, 4).Offset(4*ahead), cell.As32())
+		b.MOVL(cell.As32(), level.As32())
+		b.ANDL(operand.U8(31), level.As32())
+		b.SHRL(operand.U8(5), cell.As32())
+		b.ADDL(terms.Idx(level, 8).Offset(4), cell.As32())
+		b.SHLQ(operand.U8(4), cell)
+		b.VCVTSS2SD(terms.Idx(level, 8), ones, sum)
+		b.VADDPD(cells.Idx(cell, 1), sum, sum)
+		b.VMOVUPD(sum, cells.Idx(cell, 1))
+	}
+	r.each("fours", 4, func() {
+		b.PREFETCHT0(r.index.Idx(r.at, 4).Offset(512))
+		for ahead := range 4 {
+			add(ahead)
+		}
+	})
+	r.each("singles", 1, func() { add(0) })
+	b.RET()
 }
 
 func prefetch() {
