@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
@@ -212,7 +211,12 @@ func unitOf(table *matrix.CSR, users func(row int32) float64) float32 {
 	var sum, total float64
 	for i := range int32(table.Rows()) {
 		if row := table.Row(i); row.Len() > 0 {
-			sum, total = sum+float64(users(i)*float64(max(0, slices.Max(row.Values)))), total+users(i)
+			var greatest int32 // the bits of positive numbers are ordered as they are, and quicker to compare
+			for _, value := range row.Values {
+				greatest = max(greatest, int32(math.Float32bits(value)))
+			}
+			weight := users(i)
+			sum, total = sum+float64(weight*float64(math.Float32frombits(uint32(greatest)))), total+weight
 		}
 	}
 	return cmp.Or(float32(sum/max(total, 1e-30)), 1)
