@@ -43,6 +43,7 @@ var suites = map[string]func(context.Context) error{
 	},
 	"routes":  routes,
 	"shards":  shards,
+	"spill":   spill,
 	"reading": reading,
 	"fleet":   fleet,
 }

@@ -70,6 +70,18 @@ func shards(ctx context.Context) error {
 	return goBenchmark(ctx, "./engine/pipeline", "Shards", "1x", "-data", path).Run()
 }
 
+// spill runs a test on a cluster, whose kubelet enforces the memory limit.
+func spill(ctx context.Context) error {
+	_, path, err := huge.file()
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "hack/e2e/run.sh")
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), "REQUIRE_CLUSTER=true", "RUN=MoreDataThanMemory", "TIMEOUT=2h", "LARGE_DATA="+path)
+	return cmd.Run()
+}
+
 func reading(ctx context.Context) error {
 	return goBenchmark(ctx, "./engine/dataset", "Forms", "3x").Run()
 }

@@ -119,7 +119,7 @@ func (m *model) followAdvice(message string) {
 	m.edit("build: {resources: {limits: {memory: %s}}}", regexp.MustCompile(`needs about (\w+)`).FindStringSubmatch(message)[1])
 }
 
-// A pod that is killed before it has read its data extrapolates from the part that it has.
+// A pod that is killed before it has read its data goes by the size of the files.
 func TestOutOfMemoryWhileReading(t *testing.T) {
 	t.Parallel()
 	team := newTenant(t)

@@ -26,7 +26,7 @@ import (
 )
 
 // patience bounds each wait. It is long, since a busy machine must not fail a test.
-const patience = 4 * time.Minute
+var patience = 4 * time.Minute
 
 var (
 	kube      client.Client

@@ -30,5 +30,5 @@ hack/cluster install --values "$PWD/hack/e2e/values.yaml"
 hack/cluster load bin/e2e/release/kindred-image-*.tar
 hack/e2e/previous.sh
 # A kind node cannot run programs from its /tmp.
-hack/cluster exec env TMPDIR=/var/tmp KINDRED_DATA="${KINDRED_DATA:-}" bin/e2e/e2e.test \
-	-test.v -test.run "${RUN:-.}" -test.parallel "${PARALLEL:-8}" -test.timeout 30m
+hack/cluster exec env TMPDIR=/var/tmp KINDRED_DATA="${KINDRED_DATA:-}" LARGE_DATA="${LARGE_DATA:-}" bin/e2e/e2e.test \
+	-test.v -test.run "${RUN:-.}" -test.parallel "${PARALLEL:-8}" -test.timeout "${TIMEOUT:-30m}"
