@@ -7,6 +7,7 @@ import (
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/selection"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // maxRows is how many of a history's newest items each signal reads.
@@ -33,6 +34,8 @@ type Query struct {
 	touched []int32
 	listed  selection.Bitset
 	dense   bool
+	// scores is scratch space.
+	scores []float32
 }
 
 // weightedRow is a row of a table, with its weight.
@@ -182,31 +185,56 @@ func (q *Query) Score(item int32) float32 {
 
 // Offer offers s the items that may be among the best. Without fallback, it offers only Personal ones.
 func (q *Query) Offer(s *selection.Selection, fallback bool) {
-	if s.MaxOpen < len(q.sums)/16 { // few candidates are quicker to score one by one
+	switch {
+	case s.MaxOpen < len(q.touched) || q.dense && s.MaxOpen < len(q.sums)/64:
 		for item := range s.Open.All() {
-			if fallback || q.Personal(item) {
-				s.Offer(item, q.Score(item))
-			}
+			q.offerIfPersonal(s, item)
 		}
-		return
-	}
-	if q.dense {
+	case q.dense:
 		q.offerDense(s)
+	default:
+		q.offerTouched(s)
 	}
-	for _, item := range q.touched {
-		q.offerIfPersonal(s, item)
+	if fallback {
+		q.offerBases(s)
 	}
-	if !fallback {
-		return
+}
+
+// offerTouched scores before it offers. In so short a loop, the cache misses of a large catalogue overlap.
+func (q *Query) offerTouched(s *selection.Selection) {
+	q.scores = slices.Grow(q.scores[:0], len(q.touched))
+	scores, sums, multipliers, bases, baseScale := q.scores[:len(q.touched)], q.sums, q.multipliers, q.bases, q.baseScale
+	for i, item := range q.touched {
+		scores[i] = float32(multipliers[item]*sums[item]) + float32(baseScale*bases[item])
 	}
-	// The other items score only their base, so the first one below the threshold ends the search.
-	for _, key := range q.byBase {
+	for i, score := range scores {
+		if float64(score) >= s.Threshold {
+			q.offerIfPersonal(s, q.touched[i])
+		}
+	}
+}
+
+// offerBases offers the items that are not Personal. They score only their base, so the first one below
+// the threshold ends the search. If that takes more steps than there are candidates, it visits those instead.
+func (q *Query) offerBases(s *selection.Selection) {
+	offer := func(key topk.Key) (reaches bool) {
 		score := q.baseScale * key.Score()
-		if float64(score) < s.Threshold {
+		if reaches = float64(score) >= s.Threshold; reaches && s.Open.Has(key.Index()) && !q.Personal(key.Index()) {
+			s.Offer(key.Index(), score)
+		}
+		return reaches
+	}
+	for steps, key := range q.byBase {
+		if !offer(key) {
 			return
 		}
-		if !q.Personal(key.Index()) {
-			s.Offer(key.Index(), score)
+		if steps > s.MaxOpen {
+			for item := range s.Open.All() {
+				if other := topk.NewKey(q.bases[item], item); other < key {
+					offer(other)
+				}
+			}
+			return
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (l *list) closeRejected(seen, liked []int32) (rejected []int32) {
 	liked = slices.Sorted(slices.Values(liked))
 	for _, item := range seen {
 		if _, ok := slices.BinarySearch(liked, item); !ok && l.Open.Has(item) {
-			l.Open.Remove(item)
+			l.close(item)
 			rejected = append(rejected, item)
 		}
 	}

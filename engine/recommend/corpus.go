@@ -19,16 +19,17 @@ type corpus struct {
 	addedIndex map[string]int32
 	size       int
 	attributes *filter.Index
-	// No list holds what closed or hidden name. Either may be nil.
-	closed selection.Bitset
-	hidden func(id string) bool
-	lists  sync.Pool
+	// A list holds only what is available, and nothing that hidden names. Hidden may be nil.
+	available selection.Bitset
+	hidden    func(id string) bool
+	lists     sync.Pool
 }
 
 func newCorpus(ids idtable.Table, size int, attributes *filter.Index) *corpus {
-	s := &corpus{Table: ids, size: size, attributes: attributes}
+	s := &corpus{Table: ids, size: size, attributes: attributes, available: selection.NewBitset(size)}
+	s.available.Fill(size)
 	s.lists.New = func() any {
-		return &list{corpus: s, Selection: selection.New(size), spare: selection.NewBitset(size)}
+		return &list{corpus: s, Selection: selection.New(size), spare: selection.NewBitset(size), narrowed: true}
 	}
 	return s
 }

@@ -10,7 +10,6 @@ import (
 
 	"kindred.dev/kindred/engine/blend"
 	"kindred.dev/kindred/engine/catalog"
-	"kindred.dev/kindred/engine/selection"
 )
 
 // minRoom is the fewest places that are kept for added items. The room doubles when they run
@@ -61,14 +60,9 @@ func (e *Editor) With(ctx context.Context, changes []catalog.Change) (*Recommend
 	r, items := *e.described, e.described.items
 	r.items = newCorpus(items.Table, items.size, items.attributes)
 	r.items.added, r.items.addedIndex = items.added, items.addedIndex
+	r.items.available.RemoveEach(unavailable)
 	for spare := items.IDs.Len() + len(added); spare < items.size; spare++ {
-		unavailable = append(unavailable, int32(spare))
-	}
-	if len(unavailable) > 0 {
-		r.items.closed = selection.NewBitset(items.size)
-	}
-	for _, item := range unavailable {
-		r.items.closed.Add(item)
+		r.items.available.Remove(int32(spare))
 	}
 	return &r, nil
 }

@@ -19,6 +19,9 @@ type list struct {
 	length  int
 	repeats bool
 	results []Result
+	// Open lacks only what is unavailable or closed, unless narrowed is set.
+	closed   []int32
+	narrowed bool
 	// spare is scratch space as large as Open.
 	spare selection.Bitset
 }
@@ -35,28 +38,42 @@ func (s *corpus) newList(o Options) (*list, error) {
 	l.Rules, l.repeats, l.results = rules, o.Repeats, l.results[:0]
 	l.offset = min(o.Offset, l.Size)
 	l.length = l.offset + min(o.N, l.Size)
-	if o.Only == nil {
-		l.Open.Fill(l.Size)
-		l.MaxOpen = l.Size
-	} else {
+	l.openAll()
+	if o.Only != nil {
 		clear(l.Open)
-		l.MaxOpen = len(o.Only)
+		l.MaxOpen, l.narrowed = len(o.Only), true
 	}
 	for _, id := range o.Only {
-		if i, ok := s.Find(id); ok {
+		if i, ok := s.Find(id); ok && s.available.Has(i) {
 			l.Open.Add(i)
 		}
 	}
 	for _, id := range o.Exclude {
 		if i, ok := s.Find(id); ok {
-			l.Open.Remove(i)
+			l.close(i)
 		}
-	}
-	for word, closed := range s.closed {
-		l.Open[word] &^= closed
 	}
 	l.Filters = slices.DeleteFunc(l.Filters, l.narrowIfRare)
 	return l, nil
+}
+
+// openAll undoes what the last use ruled out. For most requests, that is a few words of a large set.
+func (l *list) openAll() {
+	if l.narrowed {
+		copy(l.Open, l.corpus.available)
+	}
+	for _, i := range l.closed {
+		l.Open[i/64] = l.corpus.available[i/64]
+	}
+	l.MaxOpen, l.closed, l.narrowed = l.Size, l.closed[:0], false
+}
+
+// close rules out some candidates.
+func (l *list) close(candidates ...int32) {
+	l.Open.RemoveEach(candidates)
+	if l.narrowed = l.narrowed || len(l.closed)+len(candidates) > len(l.Open)/8; !l.narrowed {
+		l.closed = append(l.closed, candidates...)
+	}
 }
 
 // narrowIfRare applies a filter at once if few items meet it. A common one is
@@ -78,7 +95,7 @@ func (l *list) narrowIfRare(condition filter.Condition) bool {
 	for word := range l.Open {
 		l.Open[word] &= l.spare[word]
 	}
-	l.MaxOpen = l.Open.Count()
+	l.MaxOpen, l.narrowed = min(l.MaxOpen, matches), true
 	return true
 }
 
@@ -86,7 +103,7 @@ func (l *list) release() { l.corpus.lists.Put(l) }
 
 func (l *list) excludeSeen(seen []int32) {
 	if !l.repeats {
-		l.Open.RemoveEach(seen)
+		l.close(seen...)
 	}
 }
 
@@ -110,10 +127,10 @@ func (l *list) fill(source Source, score scorer) {
 		best := l.Best.Sorted()
 		for _, key := range best {
 			if i := key.Index(); l.corpus.hidden != nil && l.corpus.hidden(l.corpus.At(i)) {
-				l.Open.Remove(i)
+				l.close(i)
 			} else if !l.full() && l.HasRoom(i) {
 				l.Count(i)
-				l.Open.Remove(i)
+				l.close(i)
 				l.MaxOpen--
 				l.results = append(l.results, Result{Index: i, Score: key.Score(), Source: source})
 			}
@@ -128,7 +145,7 @@ func (l *list) fill(source Source, score scorer) {
 func (l *list) closeFullCaps() {
 	if capped := l.TakeCapped(); len(capped) > 0 {
 		for _, items := range capped {
-			l.Open.RemoveEach(items)
+			l.close(items...)
 		}
 		l.MaxOpen = l.Open.Count()
 	}

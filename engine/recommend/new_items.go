@@ -30,8 +30,8 @@ func (l *list) fillWithNew(o Options, newItems func() selection.Bitset, score sc
 	for start := 0; start < end && len(l.results) == start; start += o.N {
 		// The new items are chosen first, so that the rest of the page cannot take them all.
 		copy(l.spare, l.Open)
-		for word := range l.Open {
-			l.Open[word] &= newItems()[word]
+		for word, isNew := range newItems() {
+			l.Open[word] &= isNew
 			l.spare[word] &^= l.Open[word]
 		}
 		l.length, l.MaxOpen = start+o.New, l.Open.Count()

@@ -112,9 +112,11 @@ func NewUnguarded(m *model.Model) *Recommender {
 // Prepare makes the indexes that Recommend needs, so that no request waits for
 // them. It must return before r is shared.
 func (r *Recommender) Prepare() {
+	var hashing sync.WaitGroup
+	hashing.Go(r.users.Hash)
 	r.items.Hash()
-	r.users.Hash()
 	r.prepareRanking()
+	hashing.Wait()
 }
 
 func (r *Recommender) prepareRanking() {

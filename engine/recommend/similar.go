@@ -119,7 +119,7 @@ func (r *Recommender) listRow(mode matrix.Mode, i int32, source Source, row matr
 	}
 	defer list.release()
 	if i != neighbours.NoRow {
-		list.Open.Remove(i)
+		list.close(i)
 	}
 	list.fill(source, func(s *selection.Selection) { s.OfferRow(row, bestFirst) })
 	if corpus == r.items && !o.NoFallback {
