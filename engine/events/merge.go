@@ -40,7 +40,7 @@ func (r *Rules) MergeRaw(ctx context.Context, source *Source, space matrix.Row) 
 	if space.Len() == 0 {
 		space = matrix.Row{Index: memory.Spillable[int32](source.Len()), Values: memory.Spillable[float32](source.Len())}
 	}
-	m := &matrix.CSR{Width: source.Items.Len(), Offsets: make([]int64, source.Users.Len()+1), Index: space.Index, Values: space.Values}
+	m := &matrix.CSR{Width: source.Items.Len(), Offsets: memory.Alloc[int64](source.Users.Len() + 1), Index: space.Index, Values: space.Values}
 	seen := &seenSpace{
 		index:   sync.OnceValue(func() []int32 { return memory.Spillable[int32](source.Len()) }),
 		batches: make([]matrix.Sets, len(source.Batches)),

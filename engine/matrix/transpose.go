@@ -17,7 +17,7 @@ func (m *CSR) Transpose() *CSR {
 	cuts := m.Split(parts)
 	next := make([][]int64, parts)
 	parallel.Run(parts, func(part int) {
-		counts := make([]int64, m.Width)
+		counts := memory.Alloc[int64](m.Width)
 		if m.Rows() > 0 {
 			for _, column := range m.Index[m.Offsets[cuts[part]]:m.Offsets[cuts[part+1]]] {
 				counts[column]++
@@ -27,7 +27,7 @@ func (m *CSR) Transpose() *CSR {
 	})
 	t := &CSR{
 		Width:   m.Rows(),
-		Offsets: make([]int64, m.Width+1),
+		Offsets: memory.Alloc[int64](m.Width + 1),
 		Index:   memory.Spillable[int32](m.Entries()),
 		Values:  memory.Spillable[float32](m.Entries()),
 	}

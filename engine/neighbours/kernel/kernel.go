@@ -81,7 +81,7 @@ func Best() *Set { return supported[len(supported)-1] }
 // Prefetch starts to load the beginning of a slice into the cache, for which Go has
 // no instruction. The processor's own prefetcher takes over from there.
 func Prefetch[T any](s []T) {
-	const maxBytes = 512
+	const maxBytes = 2048
 	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(s))), min(len(s)*int(unsafe.Sizeof(s[0])), maxBytes))
 }
 
