@@ -20,6 +20,7 @@ func fitWeights(ctx context.Context, d Data, o Options) (weights [2]Weights, sum
 		if holdouts[i], err = newHoldout(ctx, d, s, o); err != nil {
 			return weights, summary, err
 		}
+		defer holdouts[i].model.Free()
 	}
 	// The shares are those of the split with the most cases.
 	largest := slices.MaxFunc(holdouts, func(a, b *holdout) int { return len(a.split.cases) - len(b.split.cases) })

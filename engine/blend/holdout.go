@@ -22,7 +22,12 @@ type holdout struct {
 }
 
 func newHoldout(ctx context.Context, d Data, s split, o Options) (h *holdout, err error) {
-	d.soldOnly = true
+	d.soldOnly, o.Histories = true, make([]bool, d.Interactions.Items.Len())
+	for _, c := range s.cases {
+		for _, item := range slices.Concat(c.stored.Items, c.sent.Items) {
+			o.Histories[item] = true
+		}
+	}
 	h = &holdout{data: d, split: s}
 	if h.model, err = build(ctx, d, s.earlier, s.rules.Newest, [2]Weights{defaultWeights(), defaultWeights()}, o); err != nil {
 		return nil, err

@@ -17,6 +17,8 @@ type likes struct {
 	// sequence is empty without times.
 	sequence sequence
 	counts   []itemCounts
+	// isRead reports whether a ranker may read an item's row of a table.
+	isRead func(item int32) bool
 }
 
 // rowLimit returns how many of a user's items count for Together and Learned, whose work grows

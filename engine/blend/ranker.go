@@ -47,10 +47,10 @@ type itemWeights struct {
 
 // NewRanker returns the ranker of a model that was built under some rules.
 func NewRanker(m *Model, rules *events.Rules, main MainTable) *Ranker {
-	r := newUnscaledRanker(m, rules, main)
+	r, weights := newUnscaledRanker(m, rules, main), unitWeights(m.Items)
 	for signal, table := range r.tables {
 		if r.inverseUnits[signal] = 1; table != nil {
-			r.inverseUnits[signal] /= unitOf(table, func(item int32) float64 { return math.Exp(float64(m.Items[item][itemUsers])) })
+			r.inverseUnits[signal] /= unitOf(table, weights)
 		}
 	}
 	return r

@@ -1,7 +1,6 @@
 package blend
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -49,7 +48,7 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 	}
 	damp(l.byUser)
 	if wanted[Together] || wanted[TwoSteps] && squared == Together {
-		if tables[Together], err = togetherTable(ctx, d, l, maxWork); err != nil {
+		if tables[Together], err = togetherTable(ctx, d, l, wanted[TwoSteps] && squared == Together, maxWork); err != nil {
 			return tables, err
 		}
 	}
@@ -59,7 +58,7 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 		}
 	}
 	if wanted[TwoSteps] {
-		if tables[TwoSteps], err = square(ctx, tables[squared]); err != nil {
+		if tables[TwoSteps], err = square(ctx, tables[squared], l.isRead); err != nil {
 			return tables, err
 		}
 	}
@@ -69,7 +68,7 @@ func buildAll(ctx context.Context, d Data, l *likes, wanted signalSet, maxWork f
 // withAlike adds the one table that depends on the catalogue.
 func withAlike(ctx context.Context, d Data, l *likes, tables [Tables]*matrix.CSR) (_ [Tables]*matrix.CSR, err error) {
 	if d.Catalog != nil {
-		hasRow := func(item int32) bool { return l.counts[item].users > 0 || !d.soldOnly }
+		hasRow := func(item int32) bool { return l.isRead(item) && (l.counts[item].users > 0 || !d.soldOnly) }
 		tables[Alike], err = alikeTable(ctx, d.Catalog, l.counts, hasRow, fullRowK(4*len(l.counts)))
 	}
 	return tables, err
@@ -92,26 +91,24 @@ func damp(byUser *matrix.CSR) {
 	})
 }
 
-func cosineTable(ctx context.Context, data *matrix.Interactions, k int, maxWork float64) (*matrix.CSR, error) {
+func cosineTable(ctx context.Context, data *matrix.Interactions, o neighbours.Options) (*matrix.CSR, error) {
 	measure, err := similarity.Bind(similarity.Config{Name: "cosine", Params: map[string]string{"shrinkage": "2"}}, data, matrix.ItemMode)
 	if err != nil {
 		return nil, err
 	}
-	return neighbours.Build(ctx, measure, neighbours.Options{K: k, MaxWork: maxWork})
+	return neighbours.Build(ctx, measure, o)
 }
 
 func (l *likes) interactions(d Data) *matrix.Interactions {
 	return &matrix.Interactions{Users: d.Interactions.Users, Items: d.Interactions.Items, ByUser: l.byUser, Scale: matrix.ScaleOf(l.byUser.Values)}
 }
 
-func togetherTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matrix.CSR, error) {
+// togetherTable builds Together. Unless it is to be squared, it has only the rows that are read.
+func togetherTable(ctx context.Context, d Data, l *likes, squared bool, maxWork float64) (*matrix.CSR, error) {
 	data := l.interactions(d)
 	defer data.ByItem().Free()
-	table, err := cosineTable(ctx, data, tableK, maxWork)
-	if err != nil {
-		return nil, err
-	}
-	return bestOfRows(ctx, table, l.counts, tableK)
+	hasRow := func(item int32) bool { return l.counts[item].users >= minUsers && (squared || l.isRead(item)) }
+	return cosineTable(ctx, data, neighbours.Options{K: tableK, Only: hasRow, MaxWork: maxWork})
 }
 
 // learnedTable builds Learned. It removes all but the most popular items from l.
@@ -119,7 +116,7 @@ func learnedTable(ctx context.Context, d Data, l *likes, maxWork float64) (*matr
 	l.keepPopular(d.Interactions.Users)
 	data := l.interactions(d)
 	defer data.ByItem().Free()
-	table, err := cosineTable(ctx, data, 2*tableK, maxWork)
+	table, err := cosineTable(ctx, data, neighbours.Options{K: 2 * tableK, MaxWork: maxWork})
 	if err == nil {
 		table, err = weights.NewLearner(data).Learn(ctx, table, weights.Params{Lambda: weights.DefaultLambda(data) / 3, Dropout: 1}, maxWork)
 	}
@@ -188,11 +185,14 @@ func bestOfRows(ctx context.Context, table *matrix.CSR, counts []itemCounts, k i
 }
 
 // square multiplies the best entries of a table by themselves.
-func square(ctx context.Context, table *matrix.CSR) (*matrix.CSR, error) {
+func square(ctx context.Context, table *matrix.CSR, hasRow func(item int32) bool) (*matrix.CSR, error) {
 	const width = 30
 	return buildTable(ctx, "two steps", table.Rows(), func() func(int32) matrix.Row {
 		a := newAccumulator(table.Rows())
 		return func(item int32) matrix.Row {
+			if !hasRow(item) {
+				return matrix.Row{}
+			}
 			first := table.Row(item)
 			for e, via := range first.Index[:min(width, first.Len())] {
 				second := table.Row(via)
@@ -203,21 +203,4 @@ func square(ctx context.Context, table *matrix.CSR) (*matrix.CSR, error) {
 			return a.best(item, fullRowK(table.Rows()), sumScore)
 		}
 	})
-}
-
-// unitOf is the mean of the greatest entry of a table's rows, each weighted by its item's users.
-// Dividing by it puts tables of any measure, and of any amount of data, on one scale.
-func unitOf(table *matrix.CSR, users func(row int32) float64) float32 {
-	var sum, total float64
-	for i := range int32(table.Rows()) {
-		if row := table.Row(i); row.Len() > 0 {
-			var greatest int32 // the bits of positive numbers are ordered as they are, and quicker to compare
-			for _, value := range row.Values {
-				greatest = max(greatest, int32(math.Float32bits(value)))
-			}
-			weight := users(i)
-			sum, total = sum+float64(weight*float64(math.Float32frombits(uint32(greatest)))), total+weight
-		}
-	}
-	return cmp.Or(float32(sum/max(total, 1e-30)), 1)
 }

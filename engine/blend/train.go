@@ -17,6 +17,8 @@ type Options struct {
 	MaxWork float64
 	// Earlier, unless nil, has tables of the same interactions, which need not be built again.
 	Earlier *Model
+	// Histories, unless nil, marks every item that the histories of queries will hold. Other rows may then stay empty.
+	Histories []bool
 }
 
 // Train builds a model. Its weights are fitted with tables of the earlier events, to predict the
@@ -40,6 +42,13 @@ func Train(ctx context.Context, d Data, o Options) (*Model, error) {
 	return m, nil
 }
 
+// Free is memory.Free for the tables of a model that Train made.
+func (m *Model) Free() {
+	for _, table := range m.Tables {
+		table.Free()
+	}
+}
+
 // build makes a model of a log, with the tables that some weights use.
 func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]Weights, o Options) (*Model, error) {
 	l, err := readLikes(ctx, d, log, now)
@@ -52,6 +61,11 @@ func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]W
 		wanted[signal] = weights[0].uses(Signal(signal))
 	}
 	m := &Model{Items: describeItems(l.counts), Weights: weights}
+	l.isRead = func(int32) bool { return true }
+	if o.Histories != nil {
+		units := unitWeights(m.Items)
+		l.isRead = func(item int32) bool { return o.Histories[item] || units[item] > 0 }
+	}
 	if o.Earlier.builtAll(wanted) {
 		m.Tables, err = withAlike(ctx, d, l, o.Earlier.Tables)
 	} else {
@@ -59,6 +73,7 @@ func build(ctx context.Context, d Data, log *events.Log, now int64, weights [2]W
 	}
 	for signal := range m.Tables {
 		if !wanted[signal] {
+			m.Tables[signal].Free()
 			m.Tables[signal] = nil
 		}
 	}

@@ -104,6 +104,9 @@ func (f *family) score(ctx context.Context, settings model.Settings, maxWork flo
 	if err == nil && newLists {
 		f.lists[listKey], err = s.lists(ctx, m)
 	}
+	if err == nil && m.Blend != nil {
+		defer m.Blend.Free()
+	}
 	if err == nil && newRatings {
 		f.ratings[ratingKey], err = s.errors(ctx, m)
 	}
@@ -122,7 +125,7 @@ func (f *family) model(ctx context.Context, settings model.Settings, lists, rati
 		return m, nil
 	}
 	if f.trainer == nil {
-		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)})
+		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode), Histories: s.historyItems()})
 	}
 	listsRead, ratingsRead := settings.UsesTable()
 	if settings.Ranking == model.BlendRanking {
@@ -135,6 +138,23 @@ func (f *family) model(ctx context.Context, settings model.Settings, lists, rati
 		m.Blend, err = f.trainer.TrainBlend(ctx, settings)
 	}
 	return m, err
+}
+
+// historyItems marks the items in the histories of all cases.
+func (s *Split) historyItems() []bool {
+	held := make([]bool, s.Train.Interactions.Items.Len())
+	for _, r := range s.rounds {
+		for i, t := range r.cases {
+			items := t.recent.Items
+			if t.user != visitor && (i == 0 || t.user != r.cases[i-1].user) {
+				items = slices.Concat(items, s.Train.Log.History(t.user).Items)
+			}
+			for _, item := range items {
+				held[item] = true
+			}
+		}
+	}
+	return held
 }
 
 // onDemandCost is about how many times as much a row costs on demand as in a table.

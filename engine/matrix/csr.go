@@ -87,10 +87,12 @@ func (m *CSR) EachRow(visit func(i int32, row Row)) {
 	})
 }
 
-// Free is memory.Free for a matrix whose entries nothing shares.
+// Free is memory.Free for a matrix whose entries nothing shares. It may be nil.
 func (m *CSR) Free() {
-	memory.Free(m.Index)
-	memory.Free(m.Values)
+	if m != nil {
+		memory.Free(m.Index)
+		memory.Free(m.Values)
+	}
 }
 
 // Sets is a matrix without values. Each row is in ascending order.

@@ -32,7 +32,7 @@ func (t *Trainer) TrainBlend(ctx context.Context, s Settings) (_ *blend.Model, e
 	if s = s.WithDefaults(); s.Ranking != BlendRanking {
 		return nil, nil
 	}
-	o := blend.Options{MaxWork: t.options.MaxWork, Earlier: t.options.EarlierBlend}
+	o := blend.Options{MaxWork: t.options.MaxWork, Earlier: t.options.EarlierBlend, Histories: t.options.Histories}
 	if s.BlendsTable() {
 		o.Main = func(ctx context.Context, part *matrix.Interactions) (_ blend.MainTable, err error) {
 			m := &Model{Settings: s, Interactions: part}

@@ -18,8 +18,9 @@ type Options struct {
 	MinK int
 	// Build, unless nil, takes the place of neighbours.Build.
 	Build TableBuilder
-	// EarlierBlend is as blend.Options.Earlier.
+	// EarlierBlend and Histories are as Earlier and Histories in blend.Options.
 	EarlierBlend *blend.Model
+	Histories    []bool
 }
 
 // TableBuilder is a function like neighbours.Build.

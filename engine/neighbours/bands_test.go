@@ -33,3 +33,19 @@ func TestBandsChangeNoBit(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySomeRowsAreBuilt(t *testing.T) {
+	r := longTailed(6, 500, 300, 20, stars)
+	for _, name := range []string{"cosine", "gravity", "pss"} {
+		m := bind(t, configOf(name), r)
+		want := scanned(m, 7)
+		for x := range want {
+			if x%3 != 0 {
+				want[x] = matrix.Row{}
+			}
+		}
+		for _, head := range []int{0, kernel.ByteLanes, math.MaxInt} {
+			expectRows(t, fmt.Sprint(name, " ", head), buildWith(t, m, Options{K: 7, Only: func(x int32) bool { return x%3 == 0 }}, kernel.Best(), head), want)
+		}
+	}
+}

@@ -29,6 +29,8 @@ type Options struct {
 	// Shard, counted from 0, picks which of Shards parts of the rows is built.
 	// The other rows stay empty. Zero Shards means the whole table.
 	Shard, Shards int
+	// Only, unless nil, picks the rows that are built. The others stay empty, and can still be neighbours.
+	Only func(row int32) bool
 	// MaxWork refuses a build estimated at more CPU-seconds; 0 is DefaultMaxWork.
 	MaxWork float64
 }
@@ -73,6 +75,7 @@ type build struct {
 	set           *kernel.Set
 	k             int
 	shard, shards int
+	only          func(row int32) bool
 	// order lists the rows that have entries. A place in it is a rank,
 	// and ranks is its inverse.
 	order, ranks []int32
@@ -92,7 +95,7 @@ type build struct {
 
 // newBuild plans a build, and refuses one that would take too long.
 func newBuild(m *similarity.Measure, o Options, set *kernel.Set) (*build, error) {
-	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), blockLines: blockLines, cachedCells: cachedCells}
+	b := &build{measure: m, set: set, shard: o.Shard, shards: max(1, o.Shards), only: o.Only, blockLines: blockLines, cachedCells: cachedCells}
 	b.order, b.ranks = bySize(m.Rows())
 	b.k = max(0, min(o.K, len(b.order)-1))
 	b.terms = newTermTable(m)
@@ -135,12 +138,12 @@ func (b *build) run(ctx context.Context) (*matrix.CSR, error) {
 	return b.finish(ctx, maxSizes, swept, step)
 }
 
-// maxSizes returns, for each row that this shard owns, a bound on its neighbours.
+// maxSizes returns, for each row that is built, a bound on its neighbours.
 func (b *build) maxSizes() []int32 {
 	m := b.measure
 	sizes := make([]int32, m.Rows().Rows())
 	m.Rows().EachRow(func(x int32, row matrix.Row) {
-		if row.Len() == 0 || !b.owns(int(b.ranks[x])) {
+		if row.Len() == 0 || !b.owns(int(b.ranks[x])) || b.only != nil && !b.only(x) {
 			return
 		}
 		sizes[x] = int32(b.k)

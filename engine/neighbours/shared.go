@@ -92,7 +92,7 @@ func (b *build) newSharedState(maxSizes []int32) *sharedState {
 	keys := memory.Alloc[topk.Key](total)
 	for rank := range ranks {
 		n := capacity(rank)
-		if s.candidates[rank].Keys, keys = keys[:0:n], keys[n:]; !b.owns(rank) {
+		if s.candidates[rank].Keys, keys = keys[:0:n], keys[n:]; maxSizes[b.order[rank]] == 0 {
 			s.raise(rank, topk.NewKey(float32(math.Inf(1)), 0))
 		}
 	}
