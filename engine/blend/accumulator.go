@@ -1,6 +1,7 @@
 package blend
 
 import (
+	"math"
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
@@ -24,13 +25,19 @@ func newAccumulator(size int) *accumulator {
 	return &accumulator{sums: make([]float32, size), cells: make([]int32, size+1)}
 }
 
+// add has no branch, so that the cache misses of many calls overlap.
 func (a *accumulator) add(i int32, amount float32) {
-	a.cells[a.count] = i
 	sum := a.sums[i]
-	if sum == 0 {
-		a.count++
+	a.cells[a.count], a.sums[i] = i, sum+amount
+	a.count += one(math.Float32bits(sum) == 0)
+}
+
+// one is 1 for true. It compiles without a branch.
+func one(condition bool) int {
+	if condition {
+		return 1
 	}
-	a.sums[i] = sum + amount
+	return 0
 }
 
 func (a *accumulator) touched() []int32 { return a.cells[:a.count] }
@@ -38,13 +45,13 @@ func (a *accumulator) touched() []int32 { return a.cells[:a.count] }
 // best returns the k cells with the greatest positive scores, but for self, and empties
 // the accumulator. The row is valid until the next call.
 func (a *accumulator) best(self int32, k int, score func(i int32, sum float32) float32) matrix.Row {
-	a.buffer = topk.Buffer{Keys: slices.Grow(a.buffer.Keys[:0], topk.BufferSize(k))}
+	keys, found := slices.Grow(a.buffer.Keys[:0], a.count)[:a.count], 0
 	for _, i := range a.touched() {
-		if i != self && a.buffer.Push(topk.PositiveKey(score(i, a.sums[i]), i)) {
-			a.buffer.Prune(k)
-		}
-		a.sums[i] = 0
+		key := topk.PositiveKey(score(i, a.sums[i]), i)
+		keys[found], a.sums[i] = key, 0
+		found += one(key > 0) & one(i != self)
 	}
+	a.buffer = topk.Buffer{Keys: keys[:found]}
 	a.count, a.sorted = 0, a.buffer.Best(k, a.sorted)
 	n := len(a.sorted)
 	a.row = matrix.Row{Index: slices.Grow(a.row.Index[:0], n)[:n], Values: slices.Grow(a.row.Values[:0], n)[:n]}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/selection"
 )
@@ -69,6 +70,7 @@ func (h *holdout) examples(ctx context.Context, repeats bool) ([]example, error)
 	examples := make([]example, len(h.split.cases))
 	err := parallel.Each(ctx, len(examples), 16, func() func(int) {
 		m := &exampleMaker{selection: selection.New(items), cumulative: cumulative, columns: make([]uint8, items), source: rand.NewPCG(0, 0)}
+		m.personal = make([]scoredItem, items)
 		return func(i int) {
 			c := &h.split.cases[i]
 			if targets := h.openCandidates(m.selection, c, repeats); len(targets) > 0 {
@@ -89,7 +91,7 @@ type exampleMaker struct {
 	// columns holds each candidate's place plus one, and is 0 between examples.
 	columns  []uint8
 	source   *rand.PCG
-	personal []int32
+	personal []scoredItem
 	scratch  example
 }
 
@@ -99,14 +101,10 @@ func (m *exampleMaker) example(q *Query, targets []int32) example {
 	s := &m.scratch
 	s.entries, s.rows, s.columns, s.values = s.entries[:0], s.rows[:0], s.columns[:0], s.values[:0]
 	places := make([]int32, len(q.entries))
-	for _, t := range q.rows {
+	for i := range q.rows {
+		t := &q.rows[i]
 		start := len(s.columns)
-		for i, item := range t.Index {
-			if column := m.columns[item]; column > 0 {
-				s.columns, s.values = append(s.columns, column-1), append(s.values, t.scale*t.Values[i])
-			}
-		}
-		if len(s.columns) == start {
+		if m.appendCandidates(t.Row, t.scale); len(s.columns) == start {
 			continue
 		}
 		if places[t.entry] == 0 {
@@ -120,6 +118,18 @@ func (m *exampleMaker) example(q *Query, targets []int32) example {
 	}
 	e.entries, e.rows, e.columns, e.values = slices.Clone(s.entries), slices.Clone(s.rows), slices.Clone(s.columns), slices.Clone(s.values)
 	return e
+}
+
+// appendCandidates adds a row's entries for the candidates to the scratch example.
+func (m *exampleMaker) appendCandidates(row matrix.Row, scale float32) {
+	s, places, n := &m.scratch, m.columns, len(m.scratch.columns)
+	columns, values := slices.Grow(s.columns, row.Len())[:n+row.Len()], slices.Grow(s.values, row.Len())[:n+row.Len()]
+	for i, item := range row.Index {
+		place := places[item]
+		columns[n], values[n] = place-1, scale*row.Values[i]
+		n += one(place > 0)
+	}
+	s.columns, s.values = columns[:n], values[:n]
 }
 
 func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
@@ -143,22 +153,15 @@ func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
 
 	// Systematic sampling, in proportion to the score. An item that is drawn stands for 1/(its chance) items.
 	random := rand.New(m.source)
-	m.personal = q.appendPersonal(m.personal[:0])
-	var total float64
-	for _, item := range m.personal {
-		if s.Open.Has(item) {
-			total += float64(q.Score(item))
-		}
+	personal, total := m.openPersonal(q), 0.0
+	for _, c := range personal {
+		total += float64(c.score)
 	}
 	stride := total / (personalCandidates - 1)
 	left := stride * random.Float64()
-	for _, item := range m.personal {
-		if !s.Open.Has(item) {
-			continue
-		}
-		score := float64(q.Score(item))
-		if left -= score; left < 0 {
-			add(item, max(1, stride/score))
+	for _, c := range personal {
+		if left -= float64(c.score); left < 0 {
+			add(c.item, max(1, stride/float64(c.score)))
 			left = math.Mod(left, stride) + stride
 		}
 	}
@@ -169,4 +172,30 @@ func (m *exampleMaker) chooseCandidates(e *example, q *Query, targets []int32) {
 			add(item, max(1, stride/(m.cumulative[item+1]-m.cumulative[item])))
 		}
 	}
+}
+
+type scoredItem struct {
+	item  int32
+	score float32
+}
+
+// openPersonal returns the open items that are Personal, until its next call.
+func (m *exampleMaker) openPersonal(q *Query) []scoredItem {
+	personal, n := m.personal, 0
+	for _, item := range q.touched {
+		personal[n].item = item
+		n += one(q.Personal(item))
+	}
+	if q.dense {
+		for item, sum := range q.sums {
+			personal[n].item = int32(item)
+			n += one(sum > 0)
+		}
+	}
+	open := 0
+	for _, c := range personal[:n] {
+		personal[open] = scoredItem{c.item, q.Score(c.item)}
+		open += one(m.selection.Open.Has(c.item))
+	}
+	return personal[:open]
 }

@@ -149,21 +149,6 @@ func (q *Query) accumulate() {
 	q.listed.RemoveEach(q.touched)
 }
 
-// appendPersonal appends the items that are Personal.
-func (q *Query) appendPersonal(items []int32) []int32 {
-	for _, item := range q.touched {
-		if q.Personal(item) {
-			items = append(items, item)
-		}
-	}
-	for item := int32(0); q.dense && int(item) < len(q.sums); item++ {
-		if q.Personal(item) {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
 // Release frees the query for reuse.
 func (q *Query) Release() {
 	if q.dense {

@@ -6,6 +6,7 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/neighbours/kernel"
 )
 
 // sequence holds every user's likes, oldest first, one user after another.
@@ -84,6 +85,13 @@ func (s sequence) addNeighbours(place int, after, around *accumulator) {
 	}
 }
 
+// placesAhead is the distance at which an item's places are prefetched.
+const placesAhead = 4
+
+func (s sequence) prefetch(place int) {
+	kernel.Prefetch(s[max(0, place-reach):min(len(s), place+reach+2)])
+}
+
 // sequenceTables builds Next and, if asked, Near. A pair of likes d places apart adds 1/d, and the
 // sums are divided by √(users of one × users of the other). A basket has no order, so d is the
 // mean over all its orders, and pairs within it count for Near alone.
@@ -109,7 +117,11 @@ func sequenceTables(ctx context.Context, l *likes, withNear bool) (next, near *m
 				if l.counts[item].users < minUsers {
 					return
 				}
-				for _, place := range places[item-bands[i].From] {
+				own := places[item-bands[i].From]
+				for n, place := range own {
+					if n+placesAhead < len(own) {
+						steps.prefetch(own[n+placesAhead])
+					}
 					steps.addNeighbours(place, after, around)
 				}
 				scale := inverseNorms[item] * max(1, float32(l.counts[item].events)/maxOccurrences)

@@ -7,6 +7,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
 	"kindred.dev/kindred/engine/weights"
@@ -188,15 +189,23 @@ func bestOfRows(ctx context.Context, table *matrix.CSR, counts []itemCounts, k i
 func square(ctx context.Context, table *matrix.CSR, hasRow func(item int32) bool) (*matrix.CSR, error) {
 	const width = 30
 	return buildTable(ctx, "two steps", table.Rows(), func() func(int32) matrix.Row {
-		a := newAccumulator(table.Rows())
+		a, seconds := newAccumulator(table.Rows()), []matrix.Row(nil)
 		return func(item int32) matrix.Row {
 			if !hasRow(item) {
 				return matrix.Row{}
 			}
 			first := table.Row(item)
-			for e, via := range first.Index[:min(width, first.Len())] {
-				second := table.Row(via)
-				for f, other := range second.Index[:min(width, second.Len())] {
+			seconds = seconds[:0]
+			for _, via := range first.Index[:min(width, first.Len())] {
+				start, end := table.Offsets[via], min(table.Offsets[via+1], table.Offsets[via]+width)
+				seconds = append(seconds, matrix.Row{Index: table.Index[start:end], Values: table.Values[start:end]})
+			}
+			for _, second := range seconds {
+				kernel.Prefetch(second.Index)
+				kernel.Prefetch(second.Values)
+			}
+			for e, second := range seconds {
+				for f, other := range second.Index {
 					a.add(other, float32(first.Values[e]*second.Values[f]))
 				}
 			}

@@ -64,18 +64,13 @@ const (
 // selectProducts offers every row that shares a column with row self. A row with many
 // updates scans all cells afterwards, and one with few lists the cells that it adds to.
 func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profile, k int) {
-	if updates := updatesOf(row.Index, s.columns); updates*cellsPerUpdate < len(s.cells) {
-		s.expand(row, x, updates)
-		if !s.hashes {
-			rows := s.addDirect(updates)
-			s.offerProducts(self, rows, rows, x, k)
-			return
-		}
-		n := s.addHashed(updates)
-		s.offerProducts(self, s.rows[:n], s.slots[:n], x, k)
-		for _, slot := range s.slots[:n] {
-			s.owners[slot] = 0
-		}
+	updates := updatesOf(row.Index, s.columns)
+	if updates*cellsPerUpdate < len(s.cells) {
+		rows, slots := s.addListed(row, x, updates)
+		s.offerProducts(self, rows, slots, x, k)
+		return
+	}
+	if s.measure.MinOverlap() > 1 && s.selectAroundLongest(self, row, x, k, updates) {
 		return
 	}
 	s.addColumns(row, x, true)
@@ -99,6 +94,40 @@ func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profi
 		s.touched = passed
 		clear(cells)
 	}
+}
+
+// addListed makes a row's updates, and returns the distinct rows and their cells.
+func (s *scatter) addListed(row matrix.Row, x *similarity.Profile, updates int) (rows, slots []int32) {
+	s.expand(row, x, updates)
+	if !s.hashes {
+		rows = s.addDirect(updates)
+		return rows, rows
+	}
+	n := s.addHashed(updates)
+	for _, slot := range s.slots[:n] {
+		s.owners[slot] = 0
+	}
+	return s.rows[:n], s.slots[:n]
+}
+
+// selectAroundLongest is prefix filtering, for a row whose longest column, such as a guest account's,
+// has nearly all of its updates. It reports whether that is so. A neighbour must share a second
+// column, so the longest is only searched for the rows that the others reach. Packed sums are exact in any order.
+func (s *scatter) selectAroundLongest(self int32, row matrix.Row, x *similarity.Profile, k, updates int) bool {
+	at := slices.IndexFunc(row.Index, func(c int32) bool { return (updates-s.columns.Size(c))*cellsPerUpdate < s.columns.Size(c) })
+	if at < 0 {
+		return false
+	}
+	longest, a := s.columns.Row(row.Index[at]), float64(row.Values[at])
+	others := matrix.Row{Index: slices.Delete(slices.Clone(row.Index), at, at+1), Values: slices.Delete(slices.Clone(row.Values), at, at+1)}
+	rows, slots := s.addListed(others, x, updates-longest.Len())
+	for i, y := range rows {
+		if b, ok := longest.Find(y); ok {
+			s.cells[slots[i]] += a*float64(b) + s.packing.count
+		}
+	}
+	s.offerProducts(self, rows, slots, x, k)
+	return true
 }
 
 // expand lists a row's updates. It copies whole blocks, and the next column overwrites

@@ -117,6 +117,9 @@ func (m *Measure) ReadsOverlap() bool {
 	return !m.ignoresOverlap || m.minOverlap > 0 || m.shrinkage > 0
 }
 
+// MinOverlap is the fewest shared columns with which a pair has a score.
+func (m *Measure) MinOverlap() float64 { return m.minOverlap }
+
 // Separable reports whether Score is Shrink(AB · (x.From · y.To), N), which a loop can inline.
 func (m *Measure) Separable() bool { return m.separable && m.ignoresOverlap }
 
