@@ -9,12 +9,20 @@ func init() {
 	if hasVectors {
 		addRuns, firstAbove = addRunsAVX2, firstAboveAVX2
 	}
+	if cpu.X86.HasAVX512BW {
+		addRuns = addRunsAVX512
+	}
 }
 
 // addRunsAVX2 is addRunsPlain, in kernel_amd64.s.
 //
 //go:noescape
 func addRunsAVX2(scores []approxScores, blocks []block, groups []uint16, runs []run)
+
+// addRunsAVX512 is the same with one vector for a block.
+//
+//go:noescape
+func addRunsAVX512(scores []approxScores, blocks []block, groups []uint16, runs []run)
 
 // firstAboveAVX2 is firstAbovePlain, in kernel_amd64.s.
 //

@@ -150,6 +150,9 @@ func (s *search) offerQuantized(history matrix.Row, t *tier, b bounds) bool {
 
 // offerContenders scores the likeliest first, which may rule out the rest.
 func (s *search) offerContenders(history matrix.Row, t *tier) {
+	for _, c := range s.contenders {
+		selection.Prefetch(t.quantized.rows.Row(c.Index()))
+	}
 	values := s.Spread(history)
 	slices.Sort(s.contenders)
 	for _, c := range slices.Backward(s.contenders) {

@@ -10,6 +10,7 @@ import (
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/neighbours"
+	"kindred.dev/kindred/engine/selection"
 )
 
 // MaxHistory bounds the events of a request.
@@ -58,6 +59,7 @@ func Nobody() User { return User{Query: neighbours.Query{Self: neighbours.NoRow}
 // User returns user i with their stored history.
 func (r *Recommender) User(i int32) User {
 	profile := events.ProfileOf(r.model.Interactions, i)
+	selection.Prefetch(profile.Row)
 	return User{Query: neighbours.Query{Self: i, Row: profile.Row}, profile: profile, stored: r.model.Log.History(i)}
 }
 

@@ -1,6 +1,18 @@
 package selection
 
-import "kindred.dev/kindred/engine/matrix"
+import (
+	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/neighbours/kernel"
+)
+
+// rowsAhead is how far a sum fetches rows ahead of adding them.
+const rowsAhead = 6
+
+// Prefetch starts to load a row into the cache.
+func Prefetch(row matrix.Row) {
+	kernel.Prefetch(row.Index)
+	kernel.Prefetch(row.Values)
+}
 
 // OfferSum offers the positive columns of the sum of m's rows, each times its weight.
 func (s *Selection) OfferSum(weights matrix.Row, m *matrix.CSR) {
@@ -15,6 +27,9 @@ func (s *Selection) OfferSum(weights matrix.Row, m *matrix.CSR) {
 func (s *Selection) OfferColumns(weights matrix.Row, m *matrix.CSR, names []int32) {
 	sums, touched := s.Zeros(m.Width), 0
 	for e, i := range weights.Index {
+		if e+rowsAhead < weights.Len() {
+			Prefetch(m.Row(weights.Index[e+rowsAhead]))
+		}
 		row := m.Row(i)
 		addRow(sums, row, float64(weights.Values[e]))
 		touched += row.Len()
