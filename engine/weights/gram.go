@@ -8,6 +8,7 @@ import (
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
+	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/parallel"
 	"kindred.dev/kindred/engine/progress"
 )
@@ -31,7 +32,8 @@ const (
 
 // rankedData is a data set with its items in order of popularity.
 type rankedData struct {
-	byItem *matrix.CSR
+	interactions *matrix.Interactions
+	byItem       *matrix.CSR
 	// items holds the item at each rank, and ranks is its inverse.
 	items, ranks []int32
 	// byUser names items by their rank, in ascending order.
@@ -46,7 +48,7 @@ type rankedData struct {
 func rankItems(r *matrix.Interactions) *rankedData {
 	byItem := r.ByItem()
 	n := byItem.Rows()
-	d := &rankedData{byItem: byItem, items: make([]int32, n), ranks: make([]int32, n), costs: make([]int64, n)}
+	d := &rankedData{interactions: r, byItem: byItem, items: make([]int32, n), ranks: make([]int32, n), costs: make([]int64, n)}
 	for i := range d.items {
 		d.items[i] = int32(i)
 	}
@@ -114,6 +116,13 @@ func newGram(ctx context.Context, d *rankedData, damping float64) (*gram, error)
 	panels := int(d.dense / panelWidth)
 	step := progress.Start(ctx, "products", int64(panels)+1)
 	defer step.Done()
+	if damping == 0 && d.dense > 0 {
+		// Where this route can be taken, the others give the same exact sums.
+		store := func(rank, first int, products []float64) { storeAndClear(g.cachedRow(int32(rank))[first:], products) }
+		if done, err := neighbours.Gram(ctx, d.interactions, int(d.head), store); done || err != nil {
+			return g, err
+		}
+	}
 	userBlocks := d.userBlocks()
 	err := parallel.Each(ctx, panels, 1, func() func(int) {
 		p, sums := new(panel), make([]panelRow, d.head)

@@ -3,6 +3,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"runtime"
 )
 
 // Portable is the loops in plain Go.
@@ -43,23 +44,35 @@ func byteCountsPortable(panel []ByteLine, index []int32, add bool, n *Lanes) {
 }
 
 func byteProductsPortable(panel []ByteLine, index []int32, weights []uint8, scale float64, add bool, ab *Lanes) {
+	// Go has no prefetch. In so short a loop, the lines' cache misses overlap.
+	var touched uint8
+	for _, column := range index {
+		touched += panel[column][0]
+	}
+	runtime.KeepAlive(touched)
 	var sums [wordsInLine][2]uint64
-	// Two entries at a time halve the loads and stores of the sums. An odd one is paired with weight 0.
-	for i := 0; i < len(index); i += 2 {
-		first, second, a, b := &panel[index[i]], &panel[index[min(i+1, len(index)-1)]], uint64(weights[i]), uint64(0)
-		if i+1 < len(index) {
-			b = uint64(weights[i+1])
+	// The sums of half a line fit in registers.
+	for half := range 2 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 uint64
+		for i, weight := range weights[:len(index)] {
+			line, a := panel[index[i]][half%2*32:][:32], uint64(weight)
+			s0, s1 = addWord(s0, s1, line[0:], a)
+			s2, s3 = addWord(s2, s3, line[8:], a)
+			s4, s5 = addWord(s4, s5, line[16:], a)
+			s6, s7 = addWord(s6, s7, line[24:], a)
 		}
-		for w := range sums {
-			x, y := binary.LittleEndian.Uint64(first[8*w:]), binary.LittleEndian.Uint64(second[8*w:])
-			sums[w][0] += x&evenBytes*a + y&evenBytes*b
-			sums[w][1] += x>>8&evenBytes*a + y>>8&evenBytes*b
-		}
+		copy(sums[4*half:], [][2]uint64{{s0, s1}, {s2, s3}, {s4, s5}, {s6, s7}})
 	}
 	begin(add, ab)
 	for lane := range ab {
 		ab[lane] += scale * float64(uint16(sums[lane/8][lane%2]>>(lane%8/2*16)))
 	}
+}
+
+// addWord adds a word's even bytes and its odd ones, times a weight, to two vectors of 16-bit sums.
+func addWord(even, odd uint64, word []uint8, weight uint64) (uint64, uint64) {
+	x := binary.LittleEndian.Uint64(word)
+	return even + x&evenBytes*weight, odd + x>>8&evenBytes*weight
 }
 
 // The product of two float32 values is exact in a float64, so the float loops
