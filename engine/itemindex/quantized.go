@@ -19,7 +19,7 @@ const (
 	// fullScale is the most that an approximate score may reach, safely within an int16.
 	fullScale = 32000
 	// leastDensity is the number of weights in an average block below which quantizing saves nothing.
-	leastDensity = 2.5
+	leastDensity = 1.5
 )
 
 // quantizedIndex holds a tier's weights rounded to bytes (scalar quantization).

@@ -26,7 +26,7 @@ func DefaultLayout() Layout {
 	if !hasVectors {
 		return Layout{First: 128}
 	}
-	return Layout{First: 4096, Quantized: 2}
+	return Layout{First: 2048, Quantized: 3}
 }
 
 // Index is safe for concurrent use. Its first tier holds the candidates that score
@@ -64,7 +64,10 @@ func New(table *matrix.CSR, users []float32, l Layout) *Index {
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(expected[b], expected[a]) })
 	x := &Index{width: table.Width, scratch: sync.Pool{New: func() any { return new(search) }}}
 	for start := 0; start < len(order); {
-		end := min(len(order), max(l.First, 2*start))
+		end := max(l.First, 2*start)
+		if 2*end-start > len(order) { // a smaller tier after this one would cost more to test than it could save
+			end = len(order)
+		}
 		t := newTier(table, order[start:end])
 		if len(x.tiers) < l.Quantized {
 			t = newTier(table, grouped(&t, table))
