@@ -24,9 +24,7 @@ func termsOf(c *catalog.Catalog, items int) (terms matrix.Sets, count int) {
 		field := &c.Fields[i]
 		if firsts[i] = int32(count); field.Name == catalog.Title {
 			titles, count = titleWords(field.Values, count)
-			for _, code := range field.Codes {
-				entries += len(titles.Row(code))
-			}
+			entries += len(field.Codes) * (1 + len(titles.Index)/max(1, field.Values.Len())) // an estimate
 		} else {
 			count, entries = count+field.Values.Len(), entries+len(field.Codes)
 		}
@@ -54,7 +52,8 @@ func termsOf(c *catalog.Catalog, items int) (terms matrix.Sets, count int) {
 
 // titleWords returns the words of each title as terms, numbered from first up to end.
 func titleWords(titles matrix.IDs, first int) (terms matrix.Sets, end int) {
-	terms.Offsets = make([]int64, titles.Len()+1)
+	const wordBytes = 6 // of a typical word and its space
+	terms = matrix.Sets{Offsets: memory.Alloc[int64](titles.Len() + 1), Index: memory.Alloc[int32](len(titles.Text) / wordBytes)[:0]}
 	numbers := map[string]int32{}
 	var words []string
 	for code := range int32(titles.Len()) {

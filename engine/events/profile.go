@@ -84,12 +84,17 @@ func (u *Updater) Update(r *Rules, p Profile, past, recent History) Profile {
 // item and then by their place in the two histories.
 func (u *Updater) sortByItem(past, recent History) {
 	u.words = u.words[:0]
+	var maybe [256]bool // a Bloom filter, which spares most past events a search
 	for i, item := range recent.Items {
+		maybe[uint8(item)] = true
 		u.words = append(u.words, uint64(item)<<32|uint64(past.Len()+i))
 	}
 	slices.Sort(u.words)
 	touched := u.words
 	for i, item := range past.Items {
+		if !maybe[uint8(item)] {
+			continue
+		}
 		if at, _ := slices.BinarySearch(touched, uint64(item)<<32); at < len(touched) && int32(touched[at]>>32) == item {
 			u.words = append(u.words, uint64(item)<<32|uint64(i))
 		}

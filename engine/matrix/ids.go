@@ -33,7 +33,8 @@ func (s *IDs) Append(id string) {
 
 // Union returns the ids of both sets, and the index in that union of each id of s.
 func (s IDs) Union(other IDs) (union IDs, indices []int32) {
-	union, indices = NewIDs(), make([]int32, s.Len())
+	union = IDs{Text: make([]byte, 0, len(s.Text)+len(other.Text)), Offsets: make([]int64, 1, s.Len()+other.Len()+1)}
+	indices = make([]int32, s.Len())
 	next := int32(0)
 	for i := range int32(s.Len()) {
 		for ; int(next) < other.Len() && other.At(next) <= s.At(i); next++ {

@@ -144,8 +144,11 @@ func (r *Recommender) WithHistory(user User, sent events.History) User {
 
 	user.Row = user.profile.Row
 	private := func(item int32) bool {
+		if !r.isPrivate(item) {
+			return false
+		}
 		_, isOwn := own.Find(item)
-		return r.isPrivate(item) && !isOwn
+		return !isOwn
 	}
 	if slices.ContainsFunc(sent.Items, private) {
 		user.Row = matrix.Row{}
