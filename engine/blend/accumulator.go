@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/topk"
 )
 
@@ -22,7 +23,7 @@ type accumulator struct {
 }
 
 func newAccumulator(size int) *accumulator {
-	return &accumulator{sums: make([]float32, size), cells: make([]int32, size+1)}
+	return &accumulator{sums: memory.Alloc[float32](size), cells: make([]int32, size+1)}
 }
 
 // add has no branch, so that the cache misses of many calls overlap.

@@ -2,6 +2,7 @@ package blend
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/parallel"
 )
 
 // fitCase is a history, as in User, and its targets: the items that its user liked next.
@@ -30,6 +32,8 @@ type caseMaker struct {
 	random *rand.Rand
 	source *rand.PCG
 	cases  []keyedCase
+	// maxKey is the greatest key that may still be in the sample.
+	maxKey uint64
 }
 
 // keyedCase has a random key. The cases with the lowest keys are a uniform sample.
@@ -38,9 +42,23 @@ type keyedCase struct {
 	key uint64
 }
 
-func newCaseMaker(d Data) *caseMaker {
-	source := rand.NewPCG(0, 0)
-	return &caseMaker{data: d, reader: newHistoryReader(d.Rules, d.Interactions.Items.Len()), random: rand.New(source), source: source}
+// makeCases returns at most maxCases of the cases that add makes for the users of a log, in random order.
+func makeCases(d Data, log *events.Log, add func(c *caseMaker, user int32)) (cases []fitCase) {
+	// Each part has a reader with a place for every item, so there are few parts.
+	items := d.Interactions.Items.Len()
+	parts := make([][]keyedCase, max(1, min(parallel.Threads(), log.Len()/(items+1))))
+	parallel.Run(len(parts), func(p int) {
+		source := rand.NewPCG(0, 0)
+		c := &caseMaker{data: d, reader: newHistoryReader(d.Rules, items), random: rand.New(source), source: source, maxKey: math.MaxUint64}
+		for user := log.Users() * p / len(parts); user < log.Users()*(p+1)/len(parts); user++ {
+			add(c, int32(user))
+		}
+		parts[p] = lowestKeys(c.cases)
+	})
+	for _, keyed := range lowestKeys(slices.Concat(parts...)) {
+		cases = append(cases, keyed.fitCase)
+	}
+	return cases
 }
 
 func (c *caseMaker) begin(user int32) {
@@ -128,24 +146,20 @@ func (c *caseMaker) targets(items []int32) []int32 {
 }
 
 func (c *caseMaker) add(f fitCase) {
-	if f.user = c.user; len(f.targets) > 0 {
-		c.cases = append(c.cases, keyedCase{f, c.random.Uint64()})
+	if f.user = c.user; len(f.targets) == 0 {
+		return
+	}
+	if key := c.random.Uint64(); key <= c.maxKey {
+		c.cases = append(c.cases, keyedCase{f, key})
 	}
 	if len(c.cases) >= 2*maxCases {
-		c.prune()
+		c.cases = lowestKeys(c.cases)
+		c.maxKey = c.cases[maxCases-1].key
 	}
 }
 
-func (c *caseMaker) prune() {
-	slices.SortFunc(c.cases, func(a, b keyedCase) int { return cmp.Compare(a.key, b.key) })
-	c.cases = c.cases[:min(len(c.cases), maxCases)]
-}
-
-// sample returns at most maxCases of the cases, in random order.
-func (c *caseMaker) sample() (cases []fitCase) {
-	c.prune()
-	for _, keyed := range c.cases {
-		cases = append(cases, keyed.fitCase)
-	}
-	return cases
+// lowestKeys sorts cases, and returns the first maxCases.
+func lowestKeys(cases []keyedCase) []keyedCase {
+	slices.SortFunc(cases, func(a, b keyedCase) int { return cmp.Compare(a.key, b.key) })
+	return cases[:min(len(cases), maxCases)]
 }

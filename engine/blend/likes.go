@@ -64,7 +64,7 @@ func readLikes(ctx context.Context, d Data, log *events.Log, now int64) (*likes,
 	}
 	parallel.Run(len(parts), func(p int) {
 		part, reader := &parts[p], newHistoryReader(d.Rules, stored.Width)
-		part.counts = make([]itemCounts, stored.Width)
+		part.counts = memory.Alloc[itemCounts](stored.Width)
 		for user := cuts[p]; user < cuts[p+1] && ctx.Err() == nil; user++ {
 			if log.Size(user) > 0 {
 				part.addUser(reader, log.History(user), stored.Row(user), limit, now)

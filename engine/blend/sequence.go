@@ -6,6 +6,7 @@ import (
 
 	"kindred.dev/kindred/engine/events"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours/kernel"
 )
 
@@ -97,7 +98,7 @@ func (s sequence) prefetch(place int) {
 // mean over all its orders, and pairs within it count for Near alone.
 func sequenceTables(ctx context.Context, l *likes, withNear bool) (next, near *matrix.CSR, err error) {
 	items := len(l.counts)
-	inverseNorms := make([]float32, items)
+	inverseNorms := memory.Alloc[float32](items)
 	for item, c := range l.counts {
 		inverseNorms[item] = float32(1 / math.Sqrt(float64(max(1, c.users))))
 	}

@@ -2,6 +2,7 @@ package blend
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -85,16 +86,15 @@ func splitByDate(d Data, log *events.Log) (s split, users int) {
 	}
 	s.earlier = log.Before(cut)
 	s.rules = d.Rules.For(s.earlier)
-	c := newCaseMaker(d)
-	for user := range int32(log.Users()) {
+	var returning atomic.Int64
+	s.cases = makeCases(d, log, func(c *caseMaker, user int32) {
 		if h := log.History(user); h.Before(cut) < h.Len() {
 			if c.addLaterEvents(user, h, h.Before(cut)); h.Times[0] < h.Times[h.Len()-1] {
-				users++
+				returning.Add(1)
 			}
 		}
-	}
-	s.cases = c.sample()
-	return s, users
+	})
+	return s, int(returning.Load())
 }
 
 // splitAtRandom holds out pairs of a user and an item, by a hash of their ids.
@@ -104,11 +104,10 @@ func splitAtRandom(d Data, log *events.Log) split {
 		return unitHash(items.At(item), xxh3.HashString(users.At(user))) < laterShare
 	}
 	s := split{earlier: log.Filter(func(user, item int32) bool { return !heldOut(user, item) }), rules: *d.Rules}
-	c := newCaseMaker(d)
-	for user := range int32(log.Users()) {
+	s.cases = makeCases(d, log, func(c *caseMaker, user int32) {
 		h, earlier := log.History(user), s.earlier.History(user)
 		if h.Len() == earlier.Len() {
-			continue
+			return
 		}
 		c.begin(user)
 		targets := c.targets(slices.DeleteFunc(c.likedItems(h), func(item int32) bool { return !heldOut(user, item) }))
@@ -118,7 +117,6 @@ func splitAtRandom(d Data, log *events.Log) split {
 				c.add(c.visitor(earlier, length, targets))
 			}
 		}
-	}
-	s.cases = c.sample()
+	})
 	return s
 }
