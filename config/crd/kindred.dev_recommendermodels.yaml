@@ -1097,7 +1097,7 @@ spec:
                   resources:
                     description: |-
                       Each pod's resources. Default: requests of 250m CPU and 512Mi, limits of 1 CPU and 2Gi.
-                      With no memory limit set, the pod gets more where the data needs it. The administrator may set other defaults, and ceilings.
+                      With no memory limit set, the pod gets more where the data needs it. What does not fit is spilled to disk. The administrator may set other defaults, and ceilings.
                     properties:
                       limits:
                         additionalProperties:

@@ -25,7 +25,7 @@ func newTableBuilder(ctx context.Context, name string, count, items int) *tableB
 // add makes the rows of the next band on all threads. A worker sets an item's row of each table.
 func (b *tableBuilder) add(ctx context.Context, band memory.Band, newWorker func() func(item int32, rows []matrix.Row)) error {
 	// A piece is large enough to spill, and small enough to be made in memory.
-	const blockRows, pieceRows = 64, 64 << 10
+	const blockRows, pieceRows = 64, 32 << 10
 	for ; band.From < band.To; band.From += pieceRows {
 		end := min(band.To, band.From+pieceRows)
 		count := int(end-band.From+blockRows-1) / blockRows

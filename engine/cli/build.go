@@ -16,6 +16,7 @@ import (
 	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
+	"kindred.dev/kindred/engine/sizing"
 	"kindred.dev/kindred/engine/store"
 )
 
@@ -84,6 +85,11 @@ func (f *modelFlags) plan(args []string) (*pipeline.Plan, error) {
 	o, err := f.options(args)
 	if err != nil {
 		return nil, err
+	}
+	sayIfSpilling := sizing.Announcer(func(text string) { warn(f.cmd, text) })
+	o.Sized = func(needs sizing.Needs) error {
+		sayIfSpilling(needs)
+		return nil
 	}
 	return pipeline.NewPlan(f.cmd.Context(), o)
 }

@@ -22,14 +22,17 @@ type datasetReport struct {
 	PerUser dataset.Spread `json:"perUser"`
 	PerItem dataset.Spread `json:"perItem"`
 	Catalog []fieldReport  `json:"catalog,omitempty"`
-	// BuildMemory is in bytes.
-	BuildMemory int64 `json:"buildMemory"`
+	// BuildMemory is in bytes, as are the two amounts that a build takes if it spills.
+	BuildMemory    int64 `json:"buildMemory"`
+	SpillingMemory int64 `json:"spillingMemory"`
+	SpillingDisk   int64 `json:"spillingDisk"`
 }
 
 func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
+	defer limitMemory()()
 	r, summary, err := readData(cmd, o)
 	if err != nil {
 		return err
@@ -43,15 +46,19 @@ func (a *app) inspectDataset(cmd *cobra.Command, o pipeline.Options) error {
 	warn(cmd, warnings...)
 	summary.Warnings = append(summary.Warnings, warnings...)
 	settings := o.Settings.WithDefaults()
-	report.BuildMemory = o.Needs(summary.Extent).Memory
+	needs := o.Needs(summary.Extent)
+	report.BuildMemory, report.SpillingMemory, report.SpillingDisk = needs.Memory, needs.LeastMemory, needs.Disk
 	if c != nil {
 		for _, field := range c.Fields {
 			report.Catalog = append(report.Catalog, reportField(field))
 		}
 	}
-	memory := fmt.Sprintf("about %s in %s mode with k = %d", humanize.IBytes(uint64(report.BuildMemory)), settings.Mode, settings.K)
+	memory := [][2]string{{"build memory", fmt.Sprintf("about %s in %s mode with k = %d", humanize.IBytes(uint64(report.BuildMemory)), settings.Mode, settings.K)}}
+	if needs.LeastMemory < needs.Memory*3/4 {
+		memory = append(memory, [2]string{"  or", needs.DescribeSpilling()})
+	}
 	return a.printOne(cmd, report, slices.Concat(
-		[][2]string{{"data set", o.Data.URI}}, report.fileLines(), report.matrixLines(), [][2]string{{"build memory", memory}}))
+		[][2]string{{"data set", o.Data.URI}}, report.fileLines(), report.matrixLines(), memory))
 }
 
 func (d datasetReport) fileLines() [][2]string {

@@ -14,26 +14,28 @@ import (
 	"kindred.dev/kindred/engine/resource"
 	"kindred.dev/kindred/engine/revision"
 	"kindred.dev/kindred/engine/sanitize"
+	"kindred.dev/kindred/engine/sizing"
 	"kindred.dev/kindred/engine/store"
 )
 
-// build is one of the tasks that begin by listing the data. It is its pipeline's Observer.
+// build is one of the tasks that begin by listing the data.
 type build struct {
 	job
 	plan *pipeline.Plan
 	// served is nil if no revision is served.
 	served *served
 	// wanted is what the build asks of the operator.
-	wanted task.Report
+	wanted        task.Report
+	sayIfSpilling func(sizing.Needs)
 }
 
 func (j job) build(ctx context.Context) (task.Report, error) {
-	b := &build{job: j}
+	b := &build{job: j, sayIfSpilling: sizing.Announcer(func(text string) { j.log("%s", text) })}
 	var err error
 	if b.served, err = j.findServed(ctx); err != nil {
 		return task.Report{}, err
 	}
-	b.options.Observer, b.options.Previous = b, b.served.engineSummary()
+	b.options.Sized, b.options.Evaluated, b.options.Previous = b.sized, b.evaluated, b.served.engineSummary()
 	if b.plan, err = pipeline.NewPlan(ctx, b.options); err != nil {
 		return task.Report{}, err
 	}
@@ -108,7 +110,7 @@ func (b *build) reuse(ctx context.Context, manifest *revision.Manifest) (task.Re
 
 func (b *build) replacesServed() bool { return b.served != nil && b.served.Revision != b.plan.Revision }
 
-func (b *build) AfterEvaluation(ctx context.Context, m *model.Model, manifest *revision.Manifest) (err error) {
+func (b *build) evaluated(ctx context.Context, m *model.Model, manifest *revision.Manifest) (err error) {
 	data, catalog := b.plan.Files()
 	own := resource.RevisionInfo(manifest).Summary
 	own.Measurement = measurementOf(m, manifest.Evaluation)

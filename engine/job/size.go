@@ -31,8 +31,8 @@ func (b *build) guessSize() {
 	_ = task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(b.options.Needs(sizing.Guess(bytes)))}.Write() // Without it, the operator doubles the limit.
 }
 
-// Sized replaces the guess, and stops a build whose pod the operator would enlarge.
-func (b *build) Sized(needs sizing.Needs) error {
+// sized replaces the guess, and stops a build whose pod the operator would enlarge.
+func (b *build) sized(needs sizing.Needs) error {
 	b.wanted = task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(needs)}
 	growsMemory := b.ResizeAbove > 0 && b.wanted.MemoryNeeded > b.ResizeAbove
 	if memory.Spilling() && (!growsMemory || needs.Memory > b.wanted.MemoryNeeded) {
@@ -46,5 +46,6 @@ func (b *build) Sized(needs sizing.Needs) error {
 	if growsMemory || b.ResizeAboveDisk > 0 && b.wanted.DiskNeeded > b.ResizeAboveDisk {
 		return errResize
 	}
+	b.sayIfSpilling(needs)
 	return nil
 }

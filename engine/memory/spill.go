@@ -44,10 +44,9 @@ func spillingBudget() *budget {
 
 // spilled returns an array in a temporary file, or nil if it belongs in memory.
 func spilled[T any](n int) []T {
-	const alwaysLarge = 16 << 20
 	var one T
 	b, size := spillingBudget(), int64(n)*int64(unsafe.Sizeof(one))
-	if b == nil || size < min(alwaysLarge, b.bytes/64+1) {
+	if b == nil || size < min(hugePage, b.bytes/64+1) {
 		return nil
 	}
 	bytes, err := mapTemporary(size)

@@ -7,6 +7,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/similarity"
+	"kindred.dev/kindred/engine/topk"
 )
 
 // plan splits the ranks into head and tail. Work is in nanoseconds on one core.
@@ -40,16 +41,21 @@ const (
 // farShare is the share of random accesses to so many bytes that miss the caches.
 func farShare(bytes int) float64 { return max(0, 1-cacheBytes/float64(max(1, bytes))) }
 
-// cheapestPlan tries every head of whole panels, from none to the whole table.
+// cheapestPlan tries every head of whole panels, from none to the whole table, as far as a panel
+// and the rows' candidates fit in memory.
 func (b *build) cheapestPlan() plan {
 	m, rows := b.measure, b.measure.Rows()
 	best := plan{scatterWork: b.scatterWork(len(b.order), totalUpdates(m.Columns()))}
-	if b.format == nil || b.panelBytes() > memory.Room() {
+	if b.format == nil {
 		return best
 	}
 	lanes, entries, sweepWork := b.format.lanes(), rows.Entries(), float64(len(b.order))*sharedRowWork
 	updates := sync.OnceValue(func() []float64 { return b.tailUpdates(lanes) })
+	room := memory.Room()
 	for start := 0; start < len(b.order); start += lanes {
+		if candidates := len(b.order) * min(start+lanes, topk.BufferSize(b.k)); b.panelBytes()+8*candidates > room {
+			break
+		}
 		if sweepWork += panelWork(m, b.format, len(b.order)-start, entries); sweepWork > best.work() {
 			break
 		}

@@ -109,8 +109,8 @@ func (p *Plan) prepare(ctx context.Context) (*model.Model, *revision.Manifest, e
 	if err := cmp.Or(m.Settings.Suit(m.Interactions), p.evaluate(ctx, m, manifest)); err != nil {
 		return nil, nil, err
 	}
-	if o.Observer != nil {
-		if err := o.Observer.AfterEvaluation(ctx, m, manifest); err != nil {
+	if o.Evaluated != nil {
+		if err := o.Evaluated(ctx, m, manifest); err != nil {
 			return nil, nil, err
 		}
 	}

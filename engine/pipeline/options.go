@@ -41,16 +41,10 @@ type Options struct {
 	Previous *revision.Summary `json:"-"`
 	// Builder is the program's version, for the manifest.
 	Builder string `json:"-"`
-	// Observer, unless nil, follows the build.
-	Observer Observer `json:"-"`
-}
-
-// Observer follows a build between its steps. Its error ends the build.
-type Observer interface {
-	// Sized is called once the rows are counted, and again once the catalogue's items are.
-	Sized(sizing.Needs) error
-	// AfterEvaluation sees the model, still without its table, and may add to the manifest.
-	AfterEvaluation(context.Context, *model.Model, *revision.Manifest) error
+	// Sized, unless nil, is called once the rows are counted, and again once the catalogue's items are. Its error ends the build.
+	Sized func(sizing.Needs) error `json:"-"`
+	// Evaluated, unless nil, sees the model after its evaluation, still without its table. It may add to the manifest.
+	Evaluated func(context.Context, *model.Model, *revision.Manifest) error `json:"-"`
 }
 
 // Data is a data set, and how to read it.
@@ -80,8 +74,8 @@ func (o Options) Needs(e dataset.Extent) sizing.Needs {
 // expect has the process spill, if the build would not fit in its memory.
 func (o Options) expect(e dataset.Extent) error {
 	needs := o.Needs(e)
-	if memory.Expect(needs.Memory); o.Observer != nil {
-		return o.Observer.Sized(needs)
+	if memory.Expect(needs.Memory); o.Sized != nil {
+		return o.Sized(needs)
 	}
 	return nil
 }
