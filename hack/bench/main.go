@@ -41,11 +41,12 @@ var suites = map[string]func(context.Context) error{
 	"quality": func(ctx context.Context) error {
 		return goCommand(ctx, "run", "./hack/bench/quality", "-kindred", *kindred).Run()
 	},
-	"routes":  routes,
-	"shards":  shards,
-	"spill":   spill,
-	"reading": reading,
-	"fleet":   fleet,
+	"routes":       routes,
+	"shop-serving": shopServing,
+	"shards":       shards,
+	"spill":        spill,
+	"reading":      reading,
+	"fleet":        fleet,
 }
 
 func main() {

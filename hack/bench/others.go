@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 )
 
 // The suites in this file run benchmarks that live beside their packages, and
@@ -44,22 +45,41 @@ func serving(ctx context.Context, rankings []string, flags ...string) error {
 	if err != nil {
 		return err
 	}
-	return goCommand(ctx, slices.Concat([]string{"run", "./hack/bench/serving", "-kindred", *kindred}, flags, models)...).Run()
+	return timeServers(ctx, append(flags, models...)...)
+}
+
+func timeServers(ctx context.Context, args ...string) error {
+	return goCommand(ctx, append([]string{"run", "./hack/bench/serving", "-kindred", *kindred}, args...)...).Run()
 }
 
 func routes(ctx context.Context) error {
 	models, err := buildModels(ctx, "blend")
-	if err != nil {
+	for i := 0; i < len(models) && err == nil; i++ {
+		err = timeRoutes(ctx, models[i], "Routes", "500ms")
+	}
+	return err
+}
+
+// timeRoutes runs a benchmark of the server's package, which has no network.
+func timeRoutes(ctx context.Context, model, name, benchtime string) error {
+	cmd := goBenchmark(ctx, "./engine/server", name, benchtime)
+	cmd.Env = append(os.Environ(), "KINDRED_BENCH_MODEL="+model)
+	return cmd.Run()
+}
+
+// shopServing times all that a server of the large shop does.
+func shopServing(ctx context.Context) error {
+	name, path, err := largeShop.file()
+	_, catalog, catalogErr := largeShopCatalog.file()
+	if err := cmp.Or(err, catalogErr); err != nil {
 		return err
 	}
-	for _, model := range models {
-		cmd := goBenchmark(ctx, "./engine/server", "Routes", "500ms")
-		cmd.Env = append(os.Environ(), "KINDRED_BENCH_MODEL="+model)
-		if err := cmd.Run(); err != nil {
-			return err
-		}
+	model := modelOf(name)
+	if _, err := timeProgram(ctx, io.Discard, *kindred, "build", path, "--catalog", catalog, "--out", model, "--no-evaluate"); err != nil {
+		return err
 	}
-	return nil
+	return errors.Join(timeServers(ctx, model), timeServers(ctx, "-live", model),
+		timeRoutes(ctx, model, "Routes", "500ms"), timeRoutes(ctx, model, "ItemChanges", "5x"))
 }
 
 func shards(ctx context.Context) error {

@@ -89,6 +89,9 @@ type route struct {
 	paths []string
 }
 
+// maxPaths bounds the ids that wrk draws from. With millions, it would be slower than the server.
+const maxPaths = 200_000
+
 // describe returns the routes to time, and the size of the model's files.
 func describe(ctx context.Context, model string) (routes []route, size int64, err error) {
 	opened, err := revision.Open(ctx, store.Folder(model))
@@ -100,8 +103,8 @@ func describe(ctx context.Context, model string) (routes []route, size int64, er
 		size += object.Size
 	}
 	paths := func(format string, ids matrix.IDs) (all []string) {
-		for i := range int32(ids.Len()) {
-			all = append(all, fmt.Sprintf(format, url.PathEscape(ids.At(i))))
+		for i := 0; i < ids.Len(); i += 1 + ids.Len()/maxPaths {
+			all = append(all, fmt.Sprintf(format, url.PathEscape(ids.At(int32(i)))))
 		}
 		return all
 	}
