@@ -3,6 +3,7 @@ package blend
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
@@ -26,12 +27,19 @@ func newTableBuilder(ctx context.Context, name string, count, items int) *tableB
 func (b *tableBuilder) add(ctx context.Context, band memory.Band, newWorker func() func(item int32, rows []matrix.Row)) error {
 	// A piece is large enough to spill, and small enough to be made in memory.
 	const blockRows, pieceRows = 64, 32 << 10
+	// A worker has arrays as large as the catalogue, so each piece takes over those of the one before.
+	workers := make([]func(int32, []matrix.Row), parallel.Threads())
 	for ; band.From < band.To; band.From += pieceRows {
 		end := min(band.To, band.From+pieceRows)
 		count := int(end-band.From+blockRows-1) / blockRows
 		blocks := make([]matrix.CSR, count*len(b.pieces))
-		err := parallel.Each(ctx, count, 1, func() func(int) {
-			work, rows, scratch := newWorker(), make([]matrix.Row, len(b.pieces)), make([]matrix.CSR, len(b.pieces))
+		var taken atomic.Int32
+		err := parallel.Limited(ctx, len(workers), count, 1, func() func(int) {
+			worker := &workers[taken.Add(1)-1]
+			if *worker == nil {
+				*worker = newWorker()
+			}
+			work, rows, scratch := *worker, make([]matrix.Row, len(b.pieces)), make([]matrix.CSR, len(b.pieces))
 			return func(block int) {
 				first := band.From + int32(block*blockRows)
 				for item := first; item < min(end, first+blockRows); item++ {
@@ -82,11 +90,11 @@ func stack(pieces []matrix.CSR, width int) *matrix.CSR {
 		pieces[0].Width = width
 		return &pieces[0]
 	}
-	entries := 0
+	rows, entries := 0, 0
 	for _, piece := range pieces {
-		entries += piece.Entries()
+		rows, entries = rows+piece.Rows(), entries+piece.Entries()
 	}
-	all := &matrix.CSR{Width: width, Offsets: []int64{0}, Index: memory.Spillable[int32](entries)[:0], Values: memory.Spillable[float32](entries)[:0]}
+	all := &matrix.CSR{Width: width, Offsets: make([]int64, 1, rows+1), Index: memory.Spillable[int32](entries)[:0], Values: memory.Spillable[float32](entries)[:0]}
 	for i, piece := range pieces {
 		for row := range int32(piece.Rows()) {
 			all.Append(piece.Row(row))
