@@ -45,7 +45,7 @@ type productScratch struct {
 	owners []int32
 	// slots lists the hash table's cells that are in use.
 	slots []int32
-	// gathered holds the factors of the rows that are being offered.
+	// gathered holds the factors, and then the scores, of the rows that are being offered.
 	gathered []float64
 	masks    [scanCells / 64]uint64
 }
@@ -189,7 +189,9 @@ func (s *scatter) addDirect(updates int) []int32 {
 // returns the number of distinct rows. Those then begin rows and slots.
 func (s *scatter) addHashed(updates int) (n int) {
 	const fibonacci = 0x9e3779b1
-	size := 1 << bits.Len(uint(updates*cellsPerUpdate/2))
+	// A roomy table has few collisions, but a large one must be tighter to stay in the cache.
+	const roomySlots = 4096
+	size := 1 << bits.Len(uint(min(updates*cellsPerUpdate/2, updates+roomySlots)))
 	owners, cells, shift := s.owners[:size], s.cells[:size], uint(33-bits.Len(uint(size)))%32
 	rows, a, b, slots, count := s.rows[:updates], s.a[:updates], s.b[:updates], s.slots[:updates], s.packing.count
 	for i, y := range rows {
@@ -223,28 +225,42 @@ func (s *scatter) offerProducts(self int32, rows, slots []int32, x *similarity.P
 		s.gathered = slices.Grow(s.gathered[:0], fit)[:fit]
 		// On its own, this loop overlaps far more cache misses.
 		gather(s.gathered, s.factors, rows[:fit])
-		s.pushProducts(self, rows[:fit], slots, x.From)
+		s.scoreProducts(s.gathered, slots, x.From)
+		pushAll(b, self, rows[:fit], s.gathered)
 		if rows, slots = rows[fit:], slots[fit:]; len(rows) > 0 && len(b.Keys) > topk.BufferSize(k) {
 			b.Prune(k)
 		}
 	}
 }
 
-// pushProducts is Buffer.Push for rows that surely fit, with the length in a register.
-func (s *scatter) pushProducts(self int32, rows, slots []int32, from float64) {
-	m, b, cells, p := s.measure, &s.candidates, s.cells, s.packing
-	keys, n, threshold := b.Keys[:cap(b.Keys)], len(b.Keys), b.Threshold
-	slots, factors := slots[:len(rows)], s.gathered[:len(rows)]
-	perProduct, perCount := 1/p.product, 1/p.count
-	for i, y := range rows {
-		ab, shared := cells[slots[i]], 0.0
-		if p.count != 0 {
-			whole := float64(int64(ab*perProduct)) * p.product
-			ab, shared = whole, (ab-whole)*perCount
+// scoreProducts multiplies rows' factors, in place, to their scores, and empties their cells.
+func (s *scatter) scoreProducts(factors []float64, slots []int32, from float64) {
+	m, cells, p, slots := s.measure, s.cells, s.packing, slots[:len(factors)]
+	if p.count == 0 {
+		for i, slot := range slots {
+			factors[i], cells[slot] = cells[slot]*(from*factors[i]), 0
 		}
-		key := topk.PositiveKey(m.Shrink(ab*(from*factors[i]), shared), y)
-		keys[n], cells[slots[i]] = key, 0
-		n += one(key > threshold) & one(y != self)
+		return
+	}
+	perProduct, perCount := 1/p.product, 1/p.count
+	for i, slot := range slots {
+		ab := float64(int64(cells[slot]*perProduct)) * p.product
+		factors[i], cells[slot] = float64(m.Shrink(ab*(from*factors[i]), (cells[slot]-ab)*perCount)), 0
+	}
+}
+
+// pushAll is Buffer.Push for rows that surely fit, with the length in a register.
+func pushAll(b *topk.Buffer, self int32, rows []int32, scores []float64) {
+	keys, n, threshold, scores := b.Keys[:cap(b.Keys)], len(b.Keys), b.Threshold, scores[:len(rows)]
+	for i, y := range rows {
+		score := scores[i]
+		if score > math.MaxFloat32 {
+			score = math.MaxFloat32
+		}
+		key := topk.PositiveKey(float32(score), y)
+		if keys[n] = key; y != self {
+			n += one(key > threshold)
+		}
 	}
 	b.Keys = keys[:n]
 }

@@ -45,13 +45,12 @@ func (b *Buffer) Prune(k int) {
 // Best returns the k greatest keys, best first, in scratch's memory if they fit.
 // The buffer's keys are then spoiled.
 func (b *Buffer) Best(k int, scratch []Key) []Key {
-	if len(b.Keys) > k+insertionMax {
+	if len(b.Keys) > 4*k+insertionMax {
 		b.Prune(k)
 	}
 	// Bucket sort, because slices.Sort makes a table of sparse data take half as long again.
 	sorted := slices.Grow(scratch[:0], len(b.Keys))[:len(b.Keys)]
-	distribute(sorted, b.Keys)
-	insertionSort(sorted)
+	insertionSort(sorted[:distribute(sorted, b.Keys, k)])
 	return sorted[:min(k, len(sorted))]
 }
 
@@ -100,11 +99,11 @@ func radixSelect(keys []Key, k int) Key {
 	}
 }
 
-// distribute moves keys to into, in descending order except within runs of up to insertionMax.
-func distribute(into, keys []Key) {
+// distribute moves keys to into, and returns the length of a prefix that holds the k greatest.
+// That is in descending order, except within runs of up to insertionMax.
+func distribute(into, keys []Key, k int) int {
 	if len(keys) <= insertionMax {
-		copy(into, keys)
-		return
+		return copy(into, keys)
 	}
 	least, most := minMax(keys)
 	shift := bucketShift(least, most, 2*len(keys))
@@ -122,16 +121,20 @@ func distribute(into, keys []Key) {
 		next[b]++
 	}
 	if longest <= insertionMax {
-		return
+		return min(len(keys), k+insertionMax)
 	}
-	start = 0
-	for _, end := range buckets {
-		if end-start > insertionMax {
-			copy(keys[start:end], into[start:end])
-			distribute(into[start:end], keys[start:end])
+	done := 0
+	for _, bucket := range buckets {
+		end := int(bucket)
+		if end-done > insertionMax {
+			copy(keys[done:end], into[done:end])
+			end = done + distribute(into[done:end], keys[done:end], k-done)
 		}
-		start = end
+		if done = end; done >= k {
+			break
+		}
 	}
+	return done
 }
 
 // insertionSort holds the last four keys in registers. It inserts among those
