@@ -45,7 +45,7 @@ func farShare(bytes int) float64 { return max(0, 1-cacheBytes/float64(max(1, byt
 // and the rows' candidates fit in memory.
 func (b *build) cheapestPlan() plan {
 	m, rows := b.measure, b.measure.Rows()
-	best := plan{scatterWork: b.scatterWork(len(b.order), totalUpdates(m.Columns()))}
+	best := plan{scatterWork: b.scatterWork(len(b.order), filteredUpdates(m))}
 	if b.format == nil {
 		return best
 	}

@@ -70,10 +70,13 @@ func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profi
 		s.offerProducts(self, rows, slots, x, k)
 		return
 	}
-	if s.measure.MinOverlap() > 1 && s.selectAroundLongest(self, row, x, k, updates) {
+	if huge := s.searchHugeColumn(row, updates); huge != nil {
+		s.touched = slices.Grow(s.touched[:0], updates)
+		s.addColumns(row, x, false, huge)
+		s.offerProducts(self, s.touched, s.touched, x, k)
 		return
 	}
-	s.addColumns(row, x, true)
+	s.addColumns(row, x, true, nil)
 	// No pair is shrunk less than one that shares the whole row.
 	from := x.From
 	if s.packing.count != 0 {
@@ -108,26 +111,6 @@ func (s *scatter) addListed(row matrix.Row, x *similarity.Profile, updates int) 
 		s.owners[slot] = 0
 	}
 	return s.rows[:n], s.slots[:n]
-}
-
-// selectAroundLongest is prefix filtering, for a row whose longest column, such as a guest account's,
-// has nearly all of its updates. It reports whether that is so. A neighbour must share a second
-// column, so the longest is only searched for the rows that the others reach. Packed sums are exact in any order.
-func (s *scatter) selectAroundLongest(self int32, row matrix.Row, x *similarity.Profile, k, updates int) bool {
-	at := slices.IndexFunc(row.Index, func(c int32) bool { return (updates-s.columns.Size(c))*cellsPerUpdate < s.columns.Size(c) })
-	if at < 0 {
-		return false
-	}
-	longest, a := s.columns.Row(row.Index[at]), float64(row.Values[at])
-	others := matrix.Row{Index: slices.Delete(slices.Clone(row.Index), at, at+1), Values: slices.Delete(slices.Clone(row.Values), at, at+1)}
-	rows, slots := s.addListed(others, x, updates-longest.Len())
-	for i, y := range rows {
-		if b, ok := longest.Find(y); ok {
-			s.cells[slots[i]] += a*float64(b) + s.packing.count
-		}
-	}
-	s.offerProducts(self, rows, slots, x, k)
-	return true
 }
 
 // expand lists a row's updates. It copies whole blocks, and the next column overwrites

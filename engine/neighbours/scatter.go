@@ -22,6 +22,7 @@ type scatter struct {
 	touched []int32
 	dense   bool
 	productScratch
+	searched searchedColumn
 
 	values     []float32
 	levelTerms levelTerms
@@ -43,14 +44,16 @@ const prefetchAhead = 6
 // add accumulates a row's sums with all others.
 func (s *scatter) add(row matrix.Row, x *similarity.Profile) {
 	updates := updatesOf(row.Index, s.columns)
-	if s.touched, s.dense = s.touched[:0], updates >= len(s.members); !s.dense {
+	huge := s.searchHugeColumn(row, updates)
+	if s.touched, s.dense = s.touched[:0], huge == nil && updates >= len(s.members); !s.dense {
 		s.touched = slices.Grow(s.touched, updates)
 	}
-	s.addColumns(row, x, s.dense)
+	s.addColumns(row, x, s.dense, huge)
 }
 
 // addColumns takes columns in ascending order, as every kernel does, so that all of them round alike.
-func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) {
+// Unless huge is nil, it stands for one of them.
+func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool, huge *searchedColumn) {
 	m := s.measure
 	for i := range min(prefetchAhead, row.Len()) {
 		s.prefetch(row.Values[i], row.Index[i])
@@ -59,7 +62,10 @@ func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) 
 		if next := i + prefetchAhead; next < row.Len() {
 			s.prefetch(row.Values[next], row.Index[next])
 		}
-		column := s.columns.Row(c)
+		column, searched := s.columns.Row(c), huge != nil && huge.place == i
+		if searched {
+			column = huge.Row
+		}
 		if !dense {
 			s.touch(column.Index)
 		}
@@ -68,7 +74,7 @@ func (s *scatter) addColumns(row matrix.Row, x *similarity.Profile, dense bool) 
 			addConstant(s.cells, 1+s.packing.count, column.Index)
 		case m.Kind() == similarity.Terms:
 			s.addTerms(row.Values[i], c)
-		case m.Transforms():
+		case m.Transforms() && !searched:
 			s.addValues(a, column.Index, s.transformedColumn(c))
 		default:
 			s.addValues(a, column.Index, column.Values)
