@@ -1,7 +1,7 @@
 #include "textflag.h"
 
 // ADD_RUNS calls BLOCK to add the block at SI, times the vector factors, to the scores at (DI)(AX*1).
-// Runs are too short for the processor to foresee, so each fetches the next, which is DX bytes ahead.
+// Runs are too short for the processor to foresee, so each fetches the fourth after it, which is DX bytes away.
 #define ADD_RUNS(factors, BLOCK) \
 	MOVQ         scores_base+0(FP), DI; \
 	MOVQ         blocks_base+24(FP), R8; \
@@ -18,9 +18,9 @@ run: \
 	SHLQ         $5, SI; \
 	ADDQ         R8, SI; \
 	MOVQ         BX, DX; \
-	CMPQ         R11, $1; \
-	JEQ          last; \
-	MOVL         12(R10), DX; \
+	CMPQ         R11, $4; \
+	JLE          last; \
+	MOVL         48(R10), DX; \
 last: \
 	PREFETCHT0   (R9)(DX*2); \
 	SUBQ         BX, DX; \
