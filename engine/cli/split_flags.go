@@ -87,6 +87,7 @@ func (f *splitFlags) readSplit(cmd *cobra.Command, p pipeline.Options, o evaluat
 		}
 	}
 	p.Data.Reading.KeepEvents = true
+	p.WholeSplit = true
 	interactions, summary, err := readData(cmd, p)
 	if err != nil {
 		return nil, nil, nil, err

@@ -17,7 +17,7 @@ const (
 )
 
 // valueCounts is a histogram of the values' magnitudes, first of those that are not negative and then of the others.
-type valueCounts [1 << (32 - magnitudeShift)]uint32
+type valueCounts [1 << (32 - magnitudeShift)]int64
 
 // valueStats is what the histogram tells.
 type valueStats struct {
@@ -32,9 +32,9 @@ func maxStrays(rows int64) int64 { return max(rows/100, min(1, rows/4)) }
 func (c *valueCounts) stats() (s valueStats) {
 	positive, negative := c[:len(c)/2], c[len(c)/2:]
 	for bin := range positive {
-		s.rows, s.negatives = s.rows+int64(positive[bin])+int64(negative[bin]), s.negatives+int64(negative[bin])
+		s.rows, s.negatives = s.rows+positive[bin]+negative[bin], s.negatives+negative[bin]
 	}
-	s.zeros = int64(positive[0])
+	s.zeros = positive[0]
 	var below int64
 	for bin := 0; below < s.rows; bin++ {
 		s.greatest = valueOf(uint64(bin) << magnitudeShift)
@@ -44,7 +44,7 @@ func (c *valueCounts) stats() (s valueStats) {
 		if below < s.rows-maxStrays(s.rows) {
 			s.bulk = s.greatest
 		}
-		below += int64(positive[bin]) + int64(negative[bin])
+		below += positive[bin] + negative[bin]
 	}
 	return s
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // dayCounts is a histogram of the rows' days. The last bin takes all later days too.
-type dayCounts [lastDay + 1]uint32
+type dayCounts [lastDay + 1]int64
 
 // maxStrayTimes is the number of rows that may have a wrong clock: 5%, or more in a small file.
 func maxStrayTimes(rows int64) int64 { return max(rows/20, min(10, rows/4)) }
@@ -33,7 +33,7 @@ func (c *dayCounts) plausible() extent {
 	var rows, in1970 int64
 	for d, count := range c {
 		if count > 0 {
-			days, rows = append(days, d), rows+int64(count)
+			days, rows = append(days, d), rows+count
 		}
 		if d < 365 {
 			in1970 = rows
@@ -43,12 +43,12 @@ func (c *dayCounts) plausible() extent {
 	if in1970 > 0 && 2*in1970 < rows {
 		first = 365 // a clock that was never set
 	}
-	if far := int64(c[lastDay]); far > 0 && 2*far < rows {
+	if far := c[lastDay]; far > 0 && 2*far < rows {
 		days, last = days[:len(days)-1], lastDay-1
 	}
 	var later int64
 	for i := len(days) - 1; i > 0; i-- {
-		if later += int64(c[days[i]]); later > maxStrayTimes(rows) {
+		if later += c[days[i]]; later > maxStrayTimes(rows) {
 			break
 		}
 		if c.isCliff(days[:i], days[i:]) {
@@ -67,13 +67,13 @@ func (c *dayCounts) plausible() extent {
 func (c *dayCounts) isCliff(before, later []int) bool {
 	end := before[len(before)-1]
 	start, _ := slices.BinarySearch(before, end-rateDays)
-	var counts []uint32
+	var counts []int64
 	for _, d := range before[start:] {
 		counts = append(counts, c[d])
 	}
 	// A day or two on which a history was imported must not set the rate.
 	slices.Sort(counts)
-	ceiling, rate := uint32(20), 0.0
+	ceiling, rate := int64(20), 0.0
 	if len(counts) > 2 {
 		ceiling = max(ceiling, counts[len(counts)-3])
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // MaxRows is the limit on the number of rows in a data set.
-const MaxRows = 4_000_000_000
+const MaxRows = 16_000_000_000
 
 // leastRowBytes is what a row takes in the smallest of builds.
 const leastRowBytes = 20
@@ -85,7 +85,7 @@ func (f *findings) add(other *findings) {
 	f.unlisted.add(other.unlisted)
 }
 
-func addCounts[T uint32 | int64](counts, other []T) {
+func addCounts(counts, other []int64) {
 	for i, count := range other {
 		counts[i] += count
 	}

@@ -38,9 +38,11 @@ func (b *build) sized(needs sizing.Needs) error {
 	if memory.Spilling() && (!growsMemory || needs.Memory > b.wanted.MemoryNeeded) {
 		b.wanted.DiskNeeded = needs.Disk
 	}
-	// Shards copy the new revision's data, and a comparison the served revision.
-	if b.Kind == task.Prepare || b.served != nil {
+	if b.served != nil { // a comparison may copy it, and so may a build that reuses its tables
 		b.wanted.DiskNeeded += needs.Revision
+	}
+	if b.Kind == task.Prepare { // the later steps copy the new one
+		b.wanted.DiskNeeded = max(b.wanted.DiskNeeded, needs.Revision)
 	}
 	_ = b.wanted.Write() // The guess then stands.
 	if growsMemory || b.ResizeAboveDisk > 0 && b.wanted.DiskNeeded > b.ResizeAboveDisk {

@@ -53,7 +53,12 @@ func Clone[T any](array []T) []T {
 
 // Free returns the memory or the disk of an array, or of a part of one, to the system at
 // once. The collector would do so only after the peak. What it held is lost.
-func Free[T any](array []T) { discard(bytesOf(array)) }
+func Free[T any](array []T) {
+	const worthACall = 64 << 10
+	if bytes := bytesOf(array); len(bytes) >= worthACall {
+		discard(bytes)
+	}
+}
 
 // Shrink cuts an array to a length, and frees the rest.
 func Shrink[T any](array []T, length int) []T {

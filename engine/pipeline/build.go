@@ -155,7 +155,8 @@ func (p *Plan) read(ctx context.Context, manifest *revision.Manifest) (*model.Mo
 	defer timeStep(&manifest.Seconds.Read)()
 	o := p.options
 	reading := o.Data.Reading
-	reading.KeepEvents, reading.KeepRaw, reading.Counted = o.keepsEvents(), o.TunesValues(), o.expect
+	reading.KeepEvents = o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
+	reading.KeepRaw, reading.Counted = o.TunesValues(), o.expect
 	var err error
 	if reading.Live, err = p.readLive(ctx); err != nil {
 		return nil, nil, err

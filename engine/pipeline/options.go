@@ -41,6 +41,8 @@ type Options struct {
 	Previous *revision.Summary `json:"-"`
 	// Builder is the program's version, for the manifest.
 	Builder string `json:"-"`
+	// WholeSplit says that the caller of Read will split all the data, which takes more memory than a build.
+	WholeSplit bool `json:"-"`
 	// Sized, unless nil, is called once the rows are counted, and again once the catalogue's items are. Its error ends the build.
 	Sized func(sizing.Needs) error `json:"-"`
 	// Evaluated, unless nil, sees the model after its evaluation, still without its table. It may add to the manifest.
@@ -62,13 +64,16 @@ type Catalog struct {
 	Reading catalogfile.Options `json:"reading,omitzero"`
 }
 
-func (o Options) keepsEvents() bool {
-	return o.Evaluation != nil || o.Tuning != nil || o.Settings.WithDefaults().Ranking == model.BlendRanking
-}
-
 // Needs estimates what a build of some data takes.
 func (o Options) Needs(e dataset.Extent) sizing.Needs {
-	return sizing.Of(e, o.Settings, o.keepsEvents())
+	split := sizing.NoSplit
+	switch {
+	case o.Tuning != nil || o.WholeSplit:
+		split = sizing.WholeSplit
+	case o.Evaluation != nil:
+		split = sizing.SampledSplit
+	}
+	return sizing.Of(e, o.Settings, split)
 }
 
 // expect has the process spill, if the build would not fit in its memory.

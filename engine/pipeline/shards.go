@@ -95,7 +95,7 @@ func Publish(ctx context.Context, out store.Store, shards int, o Options) (*revi
 func tableMemory(m *revision.Manifest) int64 {
 	settings := m.Settings
 	settings.Ranking = model.SumRanking
-	return sizing.Of(dataset.Extent{Rows: int64(m.Counts.Interactions), Users: int64(m.Counts.Users), Items: int64(m.Counts.Items)}, settings, false).Memory
+	return sizing.Of(dataset.Extent{Rows: int64(m.Counts.Interactions), Users: int64(m.Counts.Users), Items: int64(m.Counts.Items)}, settings, sizing.NoSplit).Memory
 }
 
 // withDraft runs a step. If the draft or its shards vanish because a duplicate Job has

@@ -53,8 +53,18 @@ const (
 	mostBands = 32
 )
 
+// Split says how much of the data is copied to train on, apart from what is held out.
+type Split int
+
+// A build's evaluation trains on a sample. Tuning, and the command that evaluates, copy it all.
+const (
+	NoSplit Split = iota
+	SampledSplit
+	WholeSplit
+)
+
 // Of estimates a build of some data, whose items include the catalogue's. It has room for the program and its garbage.
-func Of(e dataset.Extent, settings model.Settings, keepsEvents bool) Needs {
+func Of(e dataset.Extent, settings model.Settings, split Split) Needs {
 	settings = settings.WithDefaults()
 	rows, columns := e.Items, e.Users
 	if settings.Mode == matrix.UserMode {
@@ -65,7 +75,10 @@ func Of(e dataset.Extent, settings model.Settings, keepsEvents bool) Needs {
 	reading := step{resident: 24<<20 + perID*(e.Users+e.Items) + 3*e.IDBytes + perLiveEvent*e.LiveEvents, spillable: (matrix.EntryBytes + e.EventBytes/2) * e.Rows}
 	tables := step{resident: 2*ids + perRow*rows, spillable: perEntry*e.Rows + table, optional: neighbours.SweepMemory(int(rows), int(columns), int(e.Rows), settings.K)}
 	revision := ids + table + 2*matrix.EntryBytes*e.Rows
-	if keepsEvents {
+	if split == WholeSplit {
+		tables.spillable += (perEntry + e.EventBytes) * e.Rows
+	}
+	if split != NoSplit || settings.Ranking == model.BlendRanking {
 		reading.spillable += matrix.EntryBytes * e.Rows
 		tables.spillable += e.EventBytes * e.Rows
 	}

@@ -26,14 +26,14 @@ func TestEstimatesCoverMeasuredPeaks(t *testing.T) {
 		"synth-20M, by sum":     {synth20M, model.Settings{Ranking: model.SumRanking}, 832},
 		"synth-200M":            {synth200M, model.Settings{}, 8715},
 	} {
-		if got := Of(c.extent, c.settings, true).Memory >> 20; got < c.peakMiB || got > 2*c.peakMiB {
+		if got := Of(c.extent, c.settings, SampledSplit).Memory >> 20; got < c.peakMiB || got > 2*c.peakMiB {
 			t.Errorf("%s: the estimate is %d MiB, for a peak of %d", name, got, c.peakMiB)
 		}
 	}
 }
 
 func TestSpillingTradesMemoryForDisk(t *testing.T) {
-	if n := Of(synth200M, model.Settings{}, true); n.LeastMemory > 1<<30 || n.Disk < n.Memory-2<<30 {
+	if n := Of(synth200M, model.Settings{}, SampledSplit); n.LeastMemory > 1<<30 || n.Disk < n.Memory-2<<30 {
 		t.Errorf("got %+v", n)
 	}
 }
