@@ -27,7 +27,7 @@ const heapShare = 0.9
 
 // Main runs the command line, and returns the exit status.
 func Main(version string) int {
-	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)), memlimit.WithRatio(heapShare)) // without a limit, nothing spills
+	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)), memlimit.WithRatio(heapShare)) // it fails only where neither can be read
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal then ends the process at once
 	if err := execute(ctx, version); err != nil {

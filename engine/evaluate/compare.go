@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/neighbours"
 	"kindred.dev/kindred/engine/parallel"
@@ -45,20 +46,26 @@ func (s *Split) Compare(ctx context.Context, grid []model.Settings, maxWork floa
 	if err != nil {
 		return nil, err
 	}
-	for len(families) > 0 {
-		f := families[0]
-		families[0], families = nil, families[1:] // one family's table at a time is in memory
-		for _, trial := range f.trials {
-			metrics, err := f.score(inner, trial.Settings, maxWork)
-			if err != nil {
-				return nil, err
-			}
-			trial.Result = baselines
-			trial.Metrics = metrics
-			step.Add(1)
+	for i, f := range families {
+		families[i] = nil // one family's table at a time is in memory
+		if err := f.scoreAll(inner, baselines, maxWork, step); err != nil {
+			return nil, err
 		}
 	}
 	return trials, nil
+}
+
+func (f *family) scoreAll(ctx context.Context, baselines quality.Result, maxWork float64, step progress.Step) (err error) {
+	f.split.Train.Interactions.ByItem() // which outlasts the family
+	defer memory.Mark()()
+	for _, trial := range f.trials {
+		trial.Result = baselines
+		if trial.Metrics, err = f.score(ctx, trial.Settings, maxWork); err != nil {
+			return err
+		}
+		step.Add(1)
+	}
+	return nil
 }
 
 // family is the trials of one measure in one mode, and the work that they share.
@@ -103,9 +110,6 @@ func (f *family) score(ctx context.Context, settings model.Settings, maxWork flo
 	m, err := f.model(ctx, settings, newLists && s.wantsLists(), newRatings && s.wantsErrors(), maxWork)
 	if err == nil && newLists {
 		f.lists[listKey], err = s.lists(ctx, m)
-	}
-	if err == nil && m.Blend != nil {
-		defer m.Blend.Free()
 	}
 	if err == nil && newRatings {
 		f.ratings[ratingKey], err = s.errors(ctx, m)

@@ -24,6 +24,7 @@ type build struct {
 	plan *pipeline.Plan
 	// served is nil if no revision is served.
 	served *served
+	needs  sizing.Needs
 	// wanted is what the build asks of the operator.
 	wanted        task.Report
 	sayIfSpilling func(sizing.Needs)

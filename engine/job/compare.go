@@ -9,6 +9,7 @@ import (
 	"kindred.dev/kindred/api/v1alpha1"
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/fault"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/quality"
 	"kindred.dev/kindred/engine/resource"
@@ -138,6 +139,9 @@ func (b *build) readControl(ctx context.Context, m *model.Model) (*model.Model, 
 		options, err := resource.Options(spec, b.options.S3)
 		if err != nil {
 			return nil, err
+		}
+		if m != nil {
+			memory.Expect(2 * b.needs.Memory)
 		}
 		return b.plan.ReadAs(ctx, options)
 	}

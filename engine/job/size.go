@@ -15,10 +15,10 @@ var errResize = errors.New("the build needs a larger pod")
 
 // memoryFor returns the memory that the build would ask for.
 func (b *build) memoryFor(needs sizing.Needs) int64 {
-	if b.ResizeAbove == 0 {
+	if b.ResizeAbove == 0 || needs.Memory > spillAbove {
 		return needs.LeastMemory
 	}
-	return max(needs.LeastMemory, min(needs.Memory, spillAbove))
+	return needs.Memory
 }
 
 // guessSize leaves an estimate in the termination message, where the operator finds it if the pod is killed.
@@ -33,13 +33,13 @@ func (b *build) guessSize() {
 
 // sized replaces the guess, and stops a build whose pod the operator would enlarge.
 func (b *build) sized(needs sizing.Needs) error {
-	b.wanted = task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(needs)}
+	b.needs, b.wanted = needs, task.Report{Revision: b.plan.Revision, MemoryNeeded: b.memoryFor(needs)}
 	growsMemory := b.ResizeAbove > 0 && b.wanted.MemoryNeeded > b.ResizeAbove
 	if memory.Spilling() && (!growsMemory || needs.Memory > b.wanted.MemoryNeeded) {
 		b.wanted.DiskNeeded = needs.Disk
 	}
-	if b.served != nil { // a comparison may copy it, and so may a build that reuses its tables
-		b.wanted.DiskNeeded += needs.Revision
+	if s := b.served; s != nil && s.manifest != nil { // a comparison may copy it, and so may a build that reuses its tables
+		b.wanted.DiskNeeded += s.manifest.Size()
 	}
 	if b.Kind == task.Prepare { // the later steps copy the new one
 		b.wanted.DiskNeeded = max(b.wanted.DiskNeeded, needs.Revision)

@@ -1,6 +1,10 @@
 package matrix
 
-import "slices"
+import (
+	"slices"
+
+	"kindred.dev/kindred/engine/memory"
+)
 
 // PadOffsets returns offsets with empty rows added, up to a number of rows. It changes none in place.
 func PadOffsets(offsets []int64, rows int) []int64 {
@@ -25,7 +29,7 @@ func (m *CSR) Padded(rows, width int) *CSR {
 // include every id that has an entry or is one.
 func (m *CSR) Renumbered(from, to IDs) *CSR {
 	places := make([]int32, from.Len())
-	next := &CSR{Width: to.Len(), Offsets: make([]int64, to.Len()+1), Index: make([]int32, len(m.Index)), Values: slices.Clone(m.Values)}
+	next := &CSR{Width: to.Len(), Offsets: make([]int64, to.Len()+1), Index: memory.Spillable[int32](len(m.Index)), Values: memory.Clone(m.Values)}
 	for i := range int32(from.Len()) {
 		if place, found := to.Find(from.At(i)); found {
 			places[i], next.Offsets[place+1] = place, int64(m.Size(i))

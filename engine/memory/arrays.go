@@ -21,7 +21,7 @@ func Alloc[T any](n int) []T {
 }
 
 // Spillable is Alloc, but the array is in a temporary file if it is large and the process is
-// spilling. The collector does not see such an array, so it takes up disk until Free or the exit.
+// spilling. The collector does not see such an array, so it takes up disk until it is freed or released.
 func Spillable[T any](n int) []T {
 	if array := spilled[T](n); array != nil {
 		return array

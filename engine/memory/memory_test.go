@@ -3,6 +3,7 @@ package memory_test
 import (
 	"math"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -61,6 +62,26 @@ func TestBandsCoverAllAndFitTheRoom(t *testing.T) {
 	memorytest.Spill(t, 800)
 	if got := memory.Bands(len(sizes), bytes); !slices.Equal(got, []memory.Band{{0, 2}, {2, 3}, {3, 4}, {4, 7}}) {
 		t.Errorf("with room for %d bytes, got %v", memory.Room(), got)
+	}
+}
+
+func TestReleaseUnmapsOnlyWhatSpilledSinceTheMark(t *testing.T) {
+	needFiles(t)
+	t.Setenv("TMPDIR", t.TempDir())
+	memorytest.Spill(t, 1<<16)
+	mapped := func() int {
+		maps, err := os.ReadFile("/proc/self/maps")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Count(string(maps), os.TempDir())
+	}
+	kept := memory.Clone(make([]int, 1<<16))
+	release := memory.Mark()
+	memory.Spillable[int](1 << 16)
+	before := mapped()
+	if release(); before != 2 || mapped() != 1 || kept[0] != 0 {
+		t.Errorf("%d arrays were mapped, and %d are", before, mapped())
 	}
 }
 

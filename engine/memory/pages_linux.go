@@ -20,6 +20,8 @@ func mapTemporary(size int64) ([]byte, error) {
 	return unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 }
 
+func unmap(bytes []byte) { _ = unix.Munmap(bytes) } // it fails only for bytes that Mmap did not return
+
 func preferHugePages(bytes []byte) { advise(bytes, unix.MADV_HUGEPAGE) }
 
 // preferSmallPages also stops a file's read-ahead, until restore is called.

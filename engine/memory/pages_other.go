@@ -5,6 +5,8 @@ package memory
 // mapTemporary leaves the paging to the system's swap, which a Mac always has.
 func mapTemporary(size int64) ([]byte, error) { return make([]byte, size), nil }
 
+func unmap([]byte) {}
+
 func preferHugePages([]byte) {}
 
 func preferSmallPages([]byte) (restore func()) { return func() {} }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -16,6 +17,9 @@ type budget struct {
 	bytes    int64
 	fail     func(error)
 	spilling atomic.Bool
+	// mappings holds the spilled arrays, oldest first.
+	mappings [][]byte
+	mutex    sync.Mutex
 }
 
 // Limit lets the process spill once it expects to need more than some bytes. If the disk has no
@@ -54,7 +58,30 @@ func spilled[T any](n int) []T {
 		b.fail(fmt.Errorf("the data does not fit in %d MiB of memory, and %s cannot take %d MiB more of it: %w; allow more memory, or set TMPDIR to a folder on a larger disk",
 			b.bytes>>20, os.TempDir(), size>>20, err))
 	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.mappings = append(b.mappings, bytes)
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), n)
+}
+
+// Mark returns a function that unmaps every array that has spilled since, anywhere in the process.
+// It suits a trial whose results are small, while no other work runs. A later use of those arrays crashes.
+func Mark() (release func()) {
+	b := spillingBudget()
+	if b == nil {
+		return func() {}
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	before := len(b.mappings)
+	return func() {
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		for _, bytes := range b.mappings[before:] {
+			unmap(bytes)
+		}
+		b.mappings = b.mappings[:before]
+	}
 }
 
 // Room is the number of bytes that a loop may read at random: half of what the heap leaves of

@@ -59,7 +59,7 @@ type panel interface {
 func chooseFormat(source source, terms *termTable, shards int) format {
 	m := source.measure
 	if m.Kind() == similarity.Terms {
-		if terms == nil || shards > 1 || len(source.bands()) > 1 {
+		if terms == nil || shards > 1 || memory.Spilling() {
 			return nil
 		}
 		return newTermFormat(source, terms)

@@ -9,7 +9,7 @@ import (
 
 // termFormat takes the measures that have a termTable. A term is no product, so its panel
 // is not dense: each lane is scattered to the later rows alone, which halves the updates.
-// That is done for all of them at once, so it suits only a build of one shard and one band.
+// That is done for all of them at once, so it suits only a build of one shard that does not spill.
 type termFormat struct {
 	source
 	table *termTable

@@ -73,7 +73,18 @@ func (o Options) Needs(e dataset.Extent) sizing.Needs {
 	case o.Evaluation != nil:
 		split = sizing.SampledSplit
 	}
-	return sizing.Of(e, o.Settings, split)
+	settings := o.Settings
+	if o.Tuning != nil {
+		settings.K = cmp.Or(settings.K, 4*model.DefaultK) // about the widest that a search reaches
+	}
+	if o.mayLearnWeights() {
+		settings.Weights = model.LearnedWeights
+	}
+	return sizing.Of(e, settings, split)
+}
+
+func (o Options) mayLearnWeights() bool {
+	return o.Settings.Weights == model.LearnedWeights || o.Tuning != nil && o.Settings.Weights == ""
 }
 
 // expect has the process spill, if the build would not fit in its memory.

@@ -86,7 +86,7 @@ func (o Options) stepLines() (lines []string) {
 	settings := o.Settings.WithDefaults()
 	settings.Similarity.Params = withDefaultParams(settings.Similarity)
 	add("neighbours", validJSON("settings", settings))
-	if settings.Weights == model.LearnedWeights || o.Tuning != nil && o.Settings.Weights == "" {
+	if o.mayLearnWeights() {
 		add("weights", "")
 	}
 	if settings.Ranking == model.BlendRanking {

@@ -8,8 +8,12 @@ import (
 	"testing"
 
 	"kindred.dev/kindred/engine/evaluate"
+	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
+	"kindred.dev/kindred/engine/model"
+	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/store"
+	"kindred.dev/kindred/engine/tune"
 )
 
 // shuffledOrders returns timed quantities in no order, with baskets of all sizes, repeats and returns.
@@ -30,12 +34,24 @@ func shuffledOrders() string {
 }
 
 func TestSpillingChangesNoByte(t *testing.T) {
-	for name, data := range map[string]string{"ratings": ratings, "orders": shuffledOrders()} {
+	for name, c := range map[string]struct {
+		data     string
+		settings model.Settings
+		tuning   *tune.Options
+	}{
+		"ratings":      {data: ratings},
+		"orders":       {data: shuffledOrders()},
+		"terms":        {data: ratings, settings: model.Settings{Similarity: similarity.Config{Name: "pss"}}},
+		"users":        {data: ratings, settings: model.Settings{Mode: matrix.UserMode}},
+		"tuned":        {data: ratings, tuning: &tune.Options{Trials: 3}},
+		"tuned by sum": {data: ratings, settings: model.Settings{Ranking: model.SumRanking}, tuning: &tune.Options{Trials: 8}},
+	} {
 		t.Run(name, func(t *testing.T) {
+			data := c.data
 			p := place{T: t, Store: store.Folder(t.TempDir())}
 			p.put("a.csv", data)
 			o := p.options("a.csv")
-			o.Evaluation = &evaluate.Options{}
+			o.Settings, o.Tuning, o.Evaluation = c.settings, c.tuning, &evaluate.Options{}
 			want := p.build(o, "memory")
 
 			defer memory.Limit(int64(len(data)/2), func(err error) { panic(err) })()

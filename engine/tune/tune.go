@@ -17,6 +17,7 @@ import (
 	"kindred.dev/kindred/engine/evaluate"
 	"kindred.dev/kindred/engine/fault"
 	"kindred.dev/kindred/engine/matrix"
+	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/model"
 	"kindred.dev/kindred/engine/progress"
 	"kindred.dev/kindred/engine/quality"
@@ -239,8 +240,8 @@ func (b *scorer) try(ctx context.Context, p point) (Trial, error) {
 }
 
 func (b *scorer) score(ctx context.Context, s model.Settings) (quality.Metrics, error) {
-	if s.Mode == matrix.UserMode || s.Ranking == model.BlendRanking || predicts(b.goal, s) {
-		// These may read a few rows of a table or none, and Compare builds no more than that.
+	if s.Mode == matrix.UserMode || s.Ranking == model.BlendRanking || predicts(b.goal, s) || memory.Spilling() {
+		// These may read a few rows of a table or none, and Compare builds no more than that. It also releases what it spills.
 		trials, err := b.split.Compare(ctx, []model.Settings{s}, b.maxWork)
 		if err != nil {
 			return nil, err
