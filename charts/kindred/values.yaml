@@ -34,7 +34,7 @@ build:
   shards: 1
   maxShards: 32
 serving:
-  # The revision's size is added to both amounts of memory.
+  # The revision's size is added to the request of memory, and 1.5 times that to the limit.
   requests: {cpu: 20m, memory: 64Mi}
   limits: {cpu: 1, memory: 512Mi}
   maxResources: {cpu: 32, memory: 64Gi}

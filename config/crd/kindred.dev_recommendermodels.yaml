@@ -3115,7 +3115,7 @@ spec:
                   resources:
                     description: |-
                       Each pod's resources. Default: a request of 20m CPU and a limit of 1; a
-                      request of 64Mi and a limit of 512Mi, each plus the size of the revision and of any canary.
+                      request of 64Mi plus the size of the revision and of any canary, and a limit of 512Mi plus 1.5 times that size.
                       Raise the CPU request before an autoscaler targets a percentage of it.
                     properties:
                       limits:

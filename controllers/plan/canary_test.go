@@ -51,7 +51,7 @@ func TestCanaryIsRaisedAbortedAndPromotedWithNoBuild(t *testing.T) {
 	w.wantCanary(next, 10)
 	w.wantCondition(v1alpha1.Ready, "True", plan.ReasonPinned, "answers 10% of users")
 	server := w.Deployment.Spec.Template.Spec.Containers[0]
-	w.check(slices.Contains(server.Args, "--canary-percent=10") && server.Resources.Limits.Memory().String() == "518Mi", "the pods run %v", server)
+	w.check(slices.Contains(server.Args, "--canary-percent=10") && server.Resources.Limits.Memory().String() == "521Mi", "the pods run %v", server)
 
 	w.edit(setCanary(50))
 	w.wantCondition(v1alpha1.Reconciling, "True", plan.ReasonRollingOut)

@@ -40,7 +40,7 @@ func TestTroubledRollouts(t *testing.T) {
 		"and stays down": {pod: crashing(reports(fault.StorageUnavailable, "down"), 2), condition: v1alpha1.Stalled, reason: "StorageUnavailable"},
 		"out of memory": {
 			pod:       crashing(exit{ExitCode: 137, Reason: "OOMKilled"}, 0),
-			condition: v1alpha1.Stalled, reason: plan.ReasonOutOfMemory, text: "serving.resources.limits.memory above 515Mi",
+			condition: v1alpha1.Stalled, reason: plan.ReasonOutOfMemory, text: "serving.resources.limits.memory above 517Mi",
 		},
 		"quota": {
 			pod: starting, deployment: appsv1.DeploymentCondition{Type: appsv1.DeploymentReplicaFailure, Status: "True", Message: "exceeded quota"},

@@ -61,9 +61,9 @@ func SetsStorage(given v1alpha1.Resources) bool {
 func (c Config) ServingResources(model *v1alpha1.RecommenderModel, revisionBytes int64) corev1.ResourceRequirements {
 	policy := c.Serving.clone()
 	policy.requestStorage(revisionBytes)
-	for _, list := range []corev1.ResourceList{policy.Requests, policy.Limits} {
-		list[corev1.ResourceMemory] = *Mebibytes(list.Memory().Value() + revisionBytes)
-	}
+	policy.Requests[corev1.ResourceMemory] = *Mebibytes(policy.Requests.Memory().Value() + revisionBytes)
+	// The half is for what some routes index on first use, such as similar users and predictions.
+	policy.Limits[corev1.ResourceMemory] = *Mebibytes(policy.Limits.Memory().Value() + revisionBytes*3/2)
 	if model.Spec.Live != nil {
 		policy.Requests[corev1.ResourceMemory] = *Mebibytes(policy.Requests.Memory().Value() + liveRequest)
 		policy.Limits[corev1.ResourceMemory] = *Mebibytes(policy.Limits.Memory().Value() + liveLimit)

@@ -22,6 +22,9 @@ func FitBaseline(r *matrix.Interactions) *Baseline {
 		User: make([]float64, r.ByUser.Rows()),
 		Item: make([]float64, r.ByUser.Width),
 	}
+	if values := matrix.ScaleOf(r.ByUser.Values); values.Min == values.Max {
+		return b // clicks have no biases
+	}
 	for range baselineRounds {
 		b.refit(b.Item, r.ByItem(), b.User, itemDamping)
 		b.refit(b.User, r.ByUser, b.Item, userDamping)
