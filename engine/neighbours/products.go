@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kindred.dev/kindred/engine/matrix"
-	"kindred.dev/kindred/engine/neighbours/kernel"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
 )
@@ -66,7 +65,6 @@ const (
 // updates scans all cells afterwards, and one with few lists the cells that it adds to.
 func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profile, k int) {
 	updates := updatesOf(row.Index, s.columns)
-	s.readAhead(self)
 	if updates*cellsPerUpdate < len(s.cells) {
 		rows, slots := s.addListed(row, x, updates)
 		s.offerProducts(self, rows, slots, x, k)
@@ -98,23 +96,6 @@ func (s *scatter) selectProducts(self int32, row matrix.Row, x *similarity.Profi
 		}
 		s.touched = passed
 		clear(cells)
-	}
-}
-
-// readAhead prefetches the next row's first columns, and the offsets of those of the row after.
-// A short row would otherwise wait for the one and then for the other.
-func (s *scatter) readAhead(self int32) {
-	const maxEntries = 64
-	rows, offsets, index := s.measure.Rows(), s.columns.Offsets, s.columns.Index
-	if int(self)+2 >= rows.Rows() {
-		return
-	}
-	next, after := rows.Row(self+1).Index, rows.Row(self+2).Index
-	for _, c := range after[:min(len(after), maxEntries)] {
-		kernel.Prefetch(offsets[c : c+2])
-	}
-	for _, c := range next[:min(len(next), maxEntries)] {
-		kernel.Prefetch(index[offsets[c]:min(int(offsets[c])+copyBlock, len(index))])
 	}
 }
 
