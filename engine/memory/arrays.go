@@ -8,14 +8,23 @@ package memory
 
 import "unsafe"
 
-const hugePage = 2 << 20
+const (
+	hugePage = 2 << 20
+	// worthACall is the size below which advice to the kernel costs more than it saves.
+	worthACall = 64 << 10
+)
 
 // Alloc is make for large arrays without pointers. It asks for huge pages, which
 // spare most of the page faults and address misses of scattered access.
 func Alloc[T any](n int) []T {
 	array := make([]T, n)
-	if bytes := bytesOf(array); len(bytes) >= hugePage {
+	bytes := bytesOf(array)
+	if len(bytes) >= hugePage {
 		preferHugePages(bytes)
+	}
+	// A page that is read before it is written takes two faults. The threads that fill a larger array share its faults.
+	if len(bytes) >= worthACall && len(bytes) <= 2*hugePage {
+		populate(bytes)
 	}
 	return array
 }
@@ -54,7 +63,6 @@ func Clone[T any](array []T) []T {
 // Free returns the memory or the disk of an array, or of a part of one, to the system at
 // once. The collector would do so only after the peak. What it held is lost.
 func Free[T any](array []T) {
-	const worthACall = 64 << 10
 	if bytes := bytesOf(array); len(bytes) >= worthACall {
 		discard(bytes)
 	}

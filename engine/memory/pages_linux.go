@@ -24,6 +24,8 @@ func unmap(bytes []byte) { _ = unix.Munmap(bytes) } // it fails only for bytes t
 
 func preferHugePages(bytes []byte) { advise(bytes, unix.MADV_HUGEPAGE) }
 
+func populate(bytes []byte) { advise(bytes, unix.MADV_POPULATE_WRITE) }
+
 // preferSmallPages also stops a file's read-ahead, until restore is called.
 func preferSmallPages(bytes []byte) (restore func()) {
 	advise(bytes, unix.MADV_NOHUGEPAGE)

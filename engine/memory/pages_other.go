@@ -9,6 +9,8 @@ func unmap([]byte) {}
 
 func preferHugePages([]byte) {}
 
+func populate([]byte) {}
+
 func preferSmallPages([]byte) (restore func()) { return func() {} }
 
 func discard([]byte) {}
