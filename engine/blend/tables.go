@@ -7,7 +7,7 @@ import (
 	"kindred.dev/kindred/engine/matrix"
 	"kindred.dev/kindred/engine/memory"
 	"kindred.dev/kindred/engine/neighbours"
-	"kindred.dev/kindred/engine/neighbours/kernel"
+	"kindred.dev/kindred/engine/selection"
 	"kindred.dev/kindred/engine/similarity"
 	"kindred.dev/kindred/engine/topk"
 	"kindred.dev/kindred/engine/weights"
@@ -201,8 +201,7 @@ func square(ctx context.Context, table *matrix.CSR, hasRow func(item int32) bool
 				seconds = append(seconds, matrix.Row{Index: table.Index[start:end], Values: table.Values[start:end]})
 			}
 			for _, second := range seconds {
-				kernel.Prefetch(second.Index)
-				kernel.Prefetch(second.Values)
+				selection.Prefetch(second)
 			}
 			for e, second := range seconds {
 				for f, other := range second.Index {
