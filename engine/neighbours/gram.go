@@ -15,15 +15,17 @@ import (
 // and is called from several threads. Gram does nothing, and reports so, unless the values are
 // small whole numbers, whose panels are quick and whose sums are exact.
 func Gram(ctx context.Context, r *matrix.Interactions, n int, store func(rank, first int, products []float64)) (bool, error) {
+	if memory.Spilling() {
+		return false, nil
+	}
 	m, err := similarity.Bind(similarity.Config{Name: "cosine"}, r, matrix.ItemMode)
 	if err != nil {
 		return false, err
 	}
 	b := &build{measure: m, set: kernel.Best(), shards: 1}
-	defer b.scope.Free()
 	b.order, b.ranks = bySize(m.Rows())
 	b.format = chooseFormat(b.source(), nil, 1)
-	if _, whole := b.format.(byteFormat); !whole || memory.Spilling() || b.panelBytes() > panelBudget/2 {
+	if _, whole := b.format.(byteFormat); !whole || b.panelBytes() > panelBudget/2 {
 		return false, nil
 	}
 	const lanes = kernel.ByteLanes
