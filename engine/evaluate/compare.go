@@ -129,7 +129,11 @@ func (f *family) model(ctx context.Context, settings model.Settings, lists, rati
 		return m, nil
 	}
 	if f.trainer == nil {
-		f.trainer = model.NewTrainer(s.Train, model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode), Histories: s.historyItems()})
+		o := model.Options{MaxWork: maxWork, MinK: f.widest, Build: s.tableBuilder(settings.Mode)}
+		if slices.ContainsFunc(f.trials, func(t *Trial) bool { return t.Settings.Ranking == model.BlendRanking }) {
+			o.Histories = s.historyItems()
+		}
+		f.trainer = model.NewTrainer(s.Train, o)
 	}
 	listsRead, ratingsRead := settings.UsesTable()
 	if settings.Ranking == model.BlendRanking {
