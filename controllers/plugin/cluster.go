@@ -87,13 +87,18 @@ func (c *cluster) patch(ctx context.Context, name string, patch any) (*model, er
 
 // pods returns the pods that match a selector, oldest first, less those that are being deleted.
 func (c *cluster) pods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
+	pods, err := c.allPods(ctx, namespace, selector)
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil }), err
+}
+
+// allPods is pods with those that are being deleted.
+func (c *cluster) allPods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
 	list, err := c.core.Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
 		return nil, err
 	}
-	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
-	slices.SortStableFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-	return pods, nil
+	slices.SortStableFunc(list.Items, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return list.Items, nil
 }
 
 // condition returns a condition of the model, which is Unknown if it has none.

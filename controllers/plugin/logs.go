@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -91,14 +92,23 @@ func (f *follower) beginPods(ctx context.Context, job string) error {
 	if job == "" {
 		return nil
 	}
-	pods, err := f.pods(ctx, f.namespace, jobSelector(job))
+	// The operator deletes a step's Job as soon as it ends, so pods that are being deleted count too.
+	pods, err := f.allPods(ctx, f.namespace, jobSelector(job))
 	for _, pod := range pods {
-		if !f.begun[pod.Name] && pod.Status.Phase != corev1.PodPending {
+		if !f.begun[pod.Name] && started(pod) {
 			f.begun[pod.Name] = true
 			f.streams.Go(func() error { return f.stream(ctx, pod) })
 		}
 	}
 	return err
+}
+
+// started reports whether a pod is past waiting for its container. The phase alone is not enough:
+// a pod whose container ends at once stays Pending until the kubelet has stopped its sandbox.
+func started(pod corev1.Pod) bool {
+	return pod.Status.Phase != corev1.PodPending || slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.Name == workload.ContainerName && (c.State.Running != nil || c.State.Terminated != nil)
+	})
 }
 
 func (f *follower) stream(ctx context.Context, pod corev1.Pod) error {
